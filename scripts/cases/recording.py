@@ -52,8 +52,9 @@ class Cases(List[Case]):
 class Recorder:
     """Records into the folder that `record_answers.py` names on the command line."""
 
-    def __init__(self, libraries: Dict[str, OpLibrary]) -> None:
-        """Start with no case recorded."""
+    def __init__(self, libraries: Dict[str, OpLibrary], core_functions: Any = v1) -> None:
+        """Start with no case recorded. The cases of `CORE` are given `core_functions`."""
+        self._core_functions = core_functions
         self.folder = Path(sys.argv[1])
         self._recorded_with = sys.argv[2:]
         self._libraries = libraries
@@ -63,7 +64,7 @@ class Recorder:
         """Record the cases whose library this version has."""
         for case in cases:
             if case.library == CORE:
-                self._graph(case, v1)
+                self._graph(case, self._core_functions)
             elif case.library in self._libraries:
                 self._graph(case, self._libraries[case.library].functions)
 
@@ -88,8 +89,9 @@ class Recorder:
         )
 
     def finish(self, *, list_ops: bool = True) -> None:
-        """Write `answers.json`, provided that every library has a case."""
-        unproven = set(self._libraries) - {entry["library"] for entry in self._entries}
+        """Write `answers.json`, provided that every library with an op has a case."""
+        with_ops = {name for name, library in self._libraries.items() if library.ops}
+        unproven = with_ops - {entry["library"] for entry in self._entries}
         if unproven:
             raise ValueError(f"no case runs {sorted(unproven)}")
         answers: Json = {"recorded_with": self._recorded_with}
