@@ -1,0 +1,5 @@
+"""`python -m oplink`."""
+
+from oplink.cli.main import main
+
+main()
