@@ -1,0 +1,1 @@
+"""Recipes, hosts and records as validated data."""

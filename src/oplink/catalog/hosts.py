@@ -1,0 +1,48 @@
+"""Hosts: the runtimes that load op libraries."""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, field
+
+from oplink.catalog.pin import Pin
+from oplink.catalog.strict import Strict
+
+Platform = Literal["windows-x86_64", "linux-x86_64", "linux-arm64", "macosx-x86_64", "macosx-arm64"]
+PLATFORMS: tuple[Platform, ...] = get_args(Platform)
+WINDOWS: Platform = "windows-x86_64"
+
+Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9._-]*\Z", max_length=64)]
+Version = Annotated[str, Meta(pattern=r"^[0-9]+(\.[0-9]+)*[a-z0-9.]*\Z", max_length=32)]
+Kind = Literal["tfjava", "tfjava-legacy", "djl", "libtensorflow", "core", "file"]
+
+
+def version_key(version: str) -> tuple[int, ...]:
+    """Sorts 2.9 before 2.10."""
+    return tuple(int(part) if part.isdigit() else 0 for part in version.split("."))
+
+
+def minor(version: str) -> str:
+    """2.10.1 -> 2.10. An op library fits the cores of one minor version only."""
+    return ".".join(version.split(".")[:2])
+
+
+class Host(Strict, frozen=True):
+    name: Name
+    kind: Kind
+    """`core` is cut from a wheel by oplink, and `file` is a core given with --core."""
+    tensorflow: Version
+    archives: dict[Platform, Pin]
+    """The jar or wheel that holds the core."""
+    jars: tuple[Pin, ...] = ()
+    """The rest of a Java host's class path."""
+    default: bool = False
+    """Built when no host is named."""
+
+    @property
+    def minor(self) -> str:
+        return minor(self.tensorflow)
+
+
+class HostFile(Strict, frozen=True):
+    format: Literal[1]
+    hosts: tuple[Host, ...] = field(name="host")

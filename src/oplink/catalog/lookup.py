@@ -1,0 +1,135 @@
+"""Finding hosts, recipes and targets by what users type."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from oplink.catalog.hosts import PLATFORMS, WINDOWS, Host, HostFile, Platform, version_key
+from oplink.catalog.recipes import Recipe, Release
+from oplink.catalog.strict import load
+from oplink.catalog.targets import Route, Target, routes
+from oplink.errors import InputError, UsageError, suggest
+from oplink.resources import RECIPES
+
+DEFAULT_RECIPE = "tensorflow-text"
+RECIPE_FILE = "recipe.toml"
+
+
+@cache
+def hosts() -> dict[str, Host]:
+    found = [
+        host for path in sorted(RECIPES.glob("hosts/*.toml")) for host in load(path, HostFile).hosts
+    ]
+    if len({host.name for host in found}) < len(found):
+        raise InputError(f"Two hosts in {RECIPES / 'hosts'} have the same name.", "Rename one.")
+    return {host.name: host for host in found}
+
+
+def host(name: str) -> Host:
+    if name not in hosts():
+        raise UsageError(f"There is no host named '{name}'.", suggest(name, hosts()))
+    return hosts()[name]
+
+
+def wheel_core(version: str) -> Host:
+    """The `core-*` host of a TF version or minor version. Its wheel also holds the headers."""
+    cores = [host for host in hosts().values() if host.kind == "core"]
+    for core in cores:
+        if version.removeprefix("core-") in (core.tensorflow, core.minor):
+            return core
+    raise UsageError(
+        f"The catalog has no Windows wheel of TensorFlow {version}.",
+        f"These have one: {', '.join(core.tensorflow for core in cores)}.",
+    )
+
+
+def recipe_names() -> list[str]:
+    return sorted(path.parent.name for path in RECIPES.glob(f"*/{RECIPE_FILE}"))
+
+
+def recipe_folder(name: str) -> Path:
+    """A catalog recipe's folder, or the folder of the user's own that `name` points to."""
+    if name in recipe_names():
+        return RECIPES / name
+    path = Path(name).absolute()
+    if path.name == RECIPE_FILE and path.is_file():
+        return path.parent
+    if (path / RECIPE_FILE).is_file():
+        return path
+    if path.is_dir():
+        raise UsageError(f"{name} holds no {RECIPE_FILE}.", "Start one with: oplink new DIR")
+    raise UsageError(f"There is no recipe named '{name}'.", suggest(name, recipe_names()))
+
+
+def recipe_targets(folder: Path, candidates: Sequence[Host] = ()) -> list[Target]:
+    """Every target of one recipe on `candidates`, or else on the catalog's hosts."""
+    recipe = load(folder / RECIPE_FILE, Recipe)
+    return [
+        Target(recipe, release, host, platform, route, folder)
+        for release in sorted(recipe.releases, key=lambda release: version_key(release.version))
+        for host in candidates or hosts().values()
+        for platform in PLATFORMS
+        for route in routes(release, host, platform)
+    ]
+
+
+def all_targets() -> list[Target]:
+    return [target for name in recipe_names() for target in recipe_targets(RECIPES / name)]
+
+
+def select(
+    requirement: str | None = None,
+    chosen: Sequence[Host] = (),
+    platform: Platform = WINDOWS,
+    route: Route | None = None,
+) -> list[Target]:
+    """One target for each chosen host: the newest release that fits, by wheel if it can be."""
+    name, pinned, version = (requirement or DEFAULT_RECIPE).partition("==")
+    folder = recipe_folder(name)
+    recipe = load(folder / RECIPE_FILE, Recipe)
+    releases = {release.version: release for release in recipe.releases}
+    if pinned and version not in releases:
+        raise UsageError(f"The recipe {recipe.name} has no version {version}.", _versions(recipe))
+    offered = [
+        target
+        for target in recipe_targets(folder, [*hosts().values(), *chosen])
+        if (not pinned or target.release.version == version)
+        and target.platform == platform
+        and route in (None, target.route)
+    ]
+    wanted = f"{recipe.name} {version}".strip() + (f" by the {route} route" if route else "")
+    if not offered:
+        raise UsageError(f"No host takes {wanted} on {platform}.", _versions(recipe, platform))
+    selected = []
+    for one in chosen or _default_hosts(offered):
+        fitting = [target for target in offered if target.host.name == one.name]
+        if not fitting:
+            others = ", ".join(dict.fromkeys(target.host.name for target in offered))
+            raise UsageError(
+                f"{wanted} does not fit {one.name} (TensorFlow {one.tensorflow}) on {platform}.",
+                f"An op library fits one minor version of TensorFlow. It fits: {others}.",
+            )
+        selected.append(max(fitting, key=_preference))
+    return list({target.name: target for target in selected}.values())
+
+
+def _preference(target: Target) -> tuple[bool, tuple[int, ...]]:
+    return target.route == "wheel", version_key(target.release.version)
+
+
+def _default_hosts(offered: list[Target]) -> list[Host]:
+    defaults = {target.host.name: target.host for target in offered if target.host.default}
+    best = max(
+        reversed(offered), key=lambda target: (target.host.kind == "tfjava", *_preference(target))
+    )
+    return list(defaults.values()) or [best.host]
+
+
+def _versions(recipe: Recipe, platform: Platform = WINDOWS) -> str:
+    def listed(label: str, releases: list[Release]) -> str:
+        return f"{label}: {', '.join(r.version for r in releases)}. " if releases else ""
+
+    return (
+        listed(f"With a {platform} wheel", [r for r in recipe.releases if platform in r.wheels])
+        + listed("From source, for Windows", [r for r in recipe.releases if r.source])
+    ).strip()

@@ -1,0 +1,48 @@
+"""One pinned download."""
+
+from typing import Annotated
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from msgspec import Meta
+
+from oplink.catalog.strict import Strict
+
+
+class Pin(Strict, frozen=True):
+    """Where a file is, as a package URL or a plain address, and what it must hold."""
+
+    purl: Annotated[str, Meta(pattern=r"^pkg:(pypi|maven|conda)/[^@]+@.+")] | None = None
+    url: Annotated[str, Meta(pattern=r"^https?://")] | None = None
+    sha256: Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")] | None = None
+    size: Annotated[int, Meta(gt=0)] | None = None
+    commit: Annotated[str, Meta(pattern=r"^[0-9a-f]{40}\Z")] | None = None
+    """For the archive of a git commit, whose bytes its server does not promise to keep."""
+    stated_by: str | None = None
+    """The public file that a pin was taken from, if it was not computed from a download."""
+
+    def __post_init__(self) -> None:
+        if (self.purl is None) == (self.url is None):
+            raise ValueError("Give either `purl` or `url`")
+        if self.commit and self.commit not in self.address:
+            raise ValueError("The address must name the `commit`")
+
+    @property
+    def address(self) -> str:
+        return self.purl or self.url or ""
+
+    @property
+    def digest(self) -> str | None:
+        """What identifies the contents, or None until the file has been pinned."""
+        return self.sha256 or self.commit
+
+    @property
+    def file_name(self) -> str:
+        parts = urlsplit(self.address)
+        options = dict(parse_qsl(parts.query))
+        name = unquote(parts.path.rpartition("/")[2]).replace("@", "-")
+        if parts.path.startswith("maven/"):
+            name += f"-{options['classifier']}.jar" if "classifier" in options else ".jar"
+        elif parts.path.startswith("conda/"):
+            name += f"-{options.get('build')}.{options.get('type', 'conda')}"
+        name = options.get("file_name", name)
+        return "".join(c if c.isalnum() or c in "._+-" else "_" for c in name).strip(".") or "file"

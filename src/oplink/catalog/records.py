@@ -1,0 +1,96 @@
+"""What scripts have measured on real binaries. Nothing under `recipes/records` is typed."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Literal, TypeVar
+
+from oplink.catalog.hosts import version_key
+from oplink.catalog.strict import Strict, load
+from oplink.resources import RECIPES
+
+RECORDS = RECIPES / "records"
+T = TypeVar("T")
+
+
+class CoreRecord(Strict, frozen=True):
+    """A host's Windows core."""
+
+    file: str
+    size: int
+    needs_avx: bool
+
+
+class Group(Strict, frozen=True):
+    """Names that the same `owners` have, and no others."""
+
+    owners: tuple[str, ...]
+    names: tuple[str, ...]
+
+
+class TargetRecord(Strict, frozen=True):
+    """How the last complete build of a target ended."""
+
+    status: Literal["run-checked", "loaded, not run", "link-checked, not run", "does not fit"]
+    ran_on: str | None = None
+    libraries: int = 0
+
+
+def _read(name: str, model: type[T], empty: T) -> T:
+    path = RECORDS / f"{name}.json"
+    return load(path, model) if path.exists() else empty
+
+
+def _owners(name: str) -> dict[str, frozenset[str]]:
+    groups = _read(name, list[Group], [])
+    return {
+        name: owners
+        for group in groups
+        for owners in [frozenset(group.owners)]
+        for name in group.names
+    }
+
+
+@cache
+def cores() -> dict[str, CoreRecord]:
+    """By host name."""
+    return _read("cores", dict[str, CoreRecord], {})
+
+
+@cache
+def targets() -> dict[str, TargetRecord]:
+    """By target name."""
+    return _read("targets", dict[str, TargetRecord], {})
+
+
+@cache
+def core_ops() -> dict[str, frozenset[str]]:
+    """For each op, the hosts whose Windows core registers it."""
+    return _owners("core-ops")
+
+
+@cache
+def library_ops() -> dict[str, dict[str, dict[str, tuple[str, ...]]]]:
+    """Recipe -> version -> library -> the ops that it registered in a Windows host."""
+    return _read("library-ops", dict[str, dict[str, dict[str, tuple[str, ...]]]], {})
+
+
+@cache
+def symbols() -> dict[str, frozenset[str]]:
+    """The TF minor versions that export each C API function and each known library's imports."""
+    return _owners("symbols")
+
+
+@cache
+def old_runtime() -> dict[str, frozenset[str]]:
+    """The exports of each DLL of VC runtime 14.29, which TF Java and many JDKs carry."""
+    return _read("vc-runtime-14.29", dict[str, frozenset[str]], {})
+
+
+def versions_exporting(imports: Iterable[str]) -> list[str]:
+    """The TF minor versions that export the most of these symbols, oldest first."""
+    counts: dict[str, int] = {}
+    for name in imports:
+        for version in symbols().get(name, ()):
+            counts[version] = counts.get(version, 0) + 1
+    best = max(counts.values(), default=0)
+    return sorted((version for version in counts if counts[version] == best), key=version_key)

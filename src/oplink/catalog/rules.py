@@ -1,0 +1,67 @@
+"""Link policy and helper programs, as data."""
+
+from functools import cache
+from typing import Literal
+
+from msgspec import field
+
+from oplink.catalog.hosts import Platform
+from oplink.catalog.pin import Pin
+from oplink.catalog.strict import Strict, load
+from oplink.resources import RECIPES
+
+
+class Rebind(Strict, frozen=True):
+    """An import that is never used, and so may be bound to any real export."""
+
+    symbol: str
+    to: str
+    reason: str
+
+
+class Gap(Strict, frozen=True):
+    """A family of symbols that some cores lack. Libraries that need it are left out."""
+
+    name: str
+    contains: str
+    reason: str
+
+
+class Rules(Strict, frozen=True):
+    format: Literal[1]
+    python_cores: frozenset[str]
+    standalone_cores: tuple[str, ...]
+    vc_runtime: frozenset[str]
+    windows: frozenset[str]
+    windows_prefixes: tuple[str, ...]
+    rebinds: tuple[Rebind, ...] = field(name="rebind")
+    gaps: tuple[Gap, ...] = field(name="gap")
+
+    def is_core(self, dll: str) -> bool:
+        return dll.lower() in self.python_cores or dll.lower() in self.standalone_cores
+
+    def is_system(self, dll: str) -> bool:
+        """Whether a DLL is part of Windows or of the VC runtime."""
+        name = dll.lower()
+        return (
+            name in self.windows
+            or name in self.vc_runtime
+            or name.startswith(self.windows_prefixes)
+        )
+
+
+class Tools(Strict, frozen=True):
+    format: Literal[1]
+    jdk: dict[Platform, Pin]
+    vc_runtime: tuple[Pin, ...]
+    old_vc_runtime: tuple[Pin, ...]
+
+
+@cache
+def rules() -> Rules:
+    return load(RECIPES / "rules.toml", Rules)
+
+
+@cache
+def tools() -> Tools:
+    return load(RECIPES / "tools.toml", Tools)
