@@ -1,0 +1,92 @@
+"""Reading zips and wheels that may be hostile or damaged."""
+
+import re
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from oplink import files
+from oplink.binary.identify import HEAD, identify
+from oplink.errors import InputError
+
+_LARGEST = 16 << 30
+_HARMLESS = 64 << 20
+_DENSEST = 200  # real wheels and jars unpack to less than ten times their size
+_UNSAFE_PART = re.compile(
+    r"\.\.|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[:\x00-\x1f].*", re.IGNORECASE | re.DOTALL
+)
+_FIX = "Get the archive again from a source that you trust."
+
+
+def check_members(archive: Path, members: Iterable[tuple[str, int]]) -> None:
+    """Refuse files, given as (name, size), that would escape, collide or flood the disk."""
+    seen: dict[str, str] = {}
+    total = 0
+    for name, size in members:
+        parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".")]
+        if name.startswith(("/", "\\")) or any(map(_UNSAFE_PART.fullmatch, parts)):
+            raise InputError(f"{archive} holds {name!r}, which would escape its folder.", _FIX)
+        folded = "/".join(part.rstrip(". ") for part in parts).casefold()
+        if folded in seen:
+            raise InputError(
+                f"{archive} holds {seen[folded]!r} and {name!r}, which are one file on Windows.",
+                _FIX,
+            )
+        seen[folded] = name
+        total += size
+    if total > _LARGEST or total > max(_HARMLESS, _DENSEST * archive.stat().st_size):
+        raise InputError(f"{archive} would unpack to an absurd {total >> 20} MB.", _FIX)
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[ZipFile]:
+    """Open a zip, jar, nupkg or wheel. What is read from a wheel is checked against its RECORD."""
+    from wheel.wheelfile import WHEEL_INFO_RE, WheelError, WheelFile
+
+    with path.open("rb") as file:
+        identity = identify(file.read(HEAD))
+    if identity.format != "zip":
+        raise InputError(f"{path} is {identity}, not a zip archive.", _FIX)
+    damage = (BadZipFile, WheelError, zlib.error, EOFError, NotImplementedError)
+    try:
+        archive = WheelFile(path) if WHEEL_INFO_RE.match(path.name) else ZipFile(path)
+    except (*damage, ValueError) as error:
+        raise InputError(f"{path} is truncated or damaged: {error}.", _FIX) from None
+    with archive:
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise InputError(f"{path} is encrypted.", "Unpack it yourself and name the files.")
+        check_members(path, ((entry.filename, entry.file_size) for entry in entries))
+        try:
+            yield archive
+        except damage as error:
+            raise InputError(f"{path} is truncated or damaged: {error}.", _FIX) from None
+
+
+def member_names(archive: ZipFile) -> list[str]:
+    return sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
+
+
+def extract(archive: ZipFile, member: str, destination: Path) -> Path:
+    """Stream one member into a file."""
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    with archive.open(member) as source, destination.open("wb") as file:
+        shutil.copyfileobj(source, file, files.CHUNK)
+    return destination
+
+
+def licences(archive: ZipFile) -> dict[str, bytes]:
+    """The licence and notice texts of a wheel or jar, but not those of bundled headers."""
+    found: dict[str, bytes] = {}
+    for member in member_names(archive):
+        name = member.rpartition("/")[2]
+        if re.match(r"(?i)licen[cs]e|notice|copying|third_party", name) and not re.search(
+            r"(?i)/include/|\.(py|h|class)$", member
+        ):
+            text = archive.read(member)
+            if text not in found.values():
+                found[f"{len(found)}-{name}" if name in found else name] = text
+    return found

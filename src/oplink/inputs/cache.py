@@ -1,0 +1,129 @@
+"""The cache: safe to share between builds, and sound after one is killed.
+
+downloads/DIGEST/FILE   a pinned input, renamed into place after its hash matched
+KIND/KEY/               something derived, valid once KIND/KEY.done exists
+work/ID/                scratch space, swept when its owner's lock is gone
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from oplink import files
+from oplink.catalog.pin import Pin
+from oplink.errors import DownloadError, InputError
+from oplink.progress import Progress
+
+_LAYOUT = "v1"
+
+
+class Cache:
+    def __init__(
+        self, root: Path | None = None, *, offline: bool = False, progress: Progress | None = None
+    ) -> None:
+        default = os.environ.get("OPLINK_CACHE") or platformdirs.user_cache_dir("oplink", False)
+        self.root = Path(root or default).expanduser().resolve() / _LAYOUT
+        self.offline = offline
+        self.progress = progress or Progress()
+        self._verified: set[Path] = set()
+
+    def lock(self, *parts: object) -> FileLock:
+        (self.root / "locks").mkdir(parents=True, exist_ok=True)
+        return FileLock(self.root / "locks" / files.key(*parts))
+
+    def path_of(self, pin: Pin) -> Path:
+        if not pin.digest:
+            raise InputError(
+                f"{pin.address} is not pinned, so oplink will not use it.",
+                "On a connected machine, run: python scripts/pin.py RECIPE_FOLDER",
+            )
+        return self.root / "downloads" / pin.digest[:16] / pin.file_name
+
+    def missing_bytes(self, pins: Sequence[Pin]) -> int:
+        return sum(pin.size or 0 for pin in set(pins) if not self.path_of(pin).exists())
+
+    def fetch(self, pin: Pin) -> Path:
+        """The pinned file, downloaded unless the cache holds a sound copy."""
+        path = self.path_of(pin)
+        if path not in self._verified:
+            with self.lock(path.parent.name):
+                if not path.exists() or not _matches(path, pin):
+                    self._download(pin, path)
+            self._verified.add(path)
+        return path
+
+    def _download(self, pin: Pin, path: Path) -> None:
+        if self.offline:
+            raise DownloadError(
+                f"The cache has no sound copy of {pin.file_name}, and --offline was given.",
+                "Run `oplink fetch` with the same selectors while connected.",
+            )
+        from oplink.inputs.download import download  # slow to import, and seldom needed
+
+        files.require_space(self.root, pin.size or 0, f"Downloading {pin.file_name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name("partial")
+        resumed = partial.exists() and partial.stat().st_size > 0
+        download(pin, partial, self.progress)
+        if resumed and not _matches(partial, pin):
+            partial.unlink()
+            download(pin, partial, self.progress)
+        if not _matches(partial, pin):
+            found = f"SHA-256 {files.sha256(partial)}, {partial.stat().st_size} bytes"
+            partial.unlink()
+            raise DownloadError(
+                f"{pin.file_name} does not match its pin.\n"
+                f"  pinned:   SHA-256 {pin.sha256}, {pin.size or 'any number of'} bytes\n"
+                f"  received: {found}",
+                "It was discarded. Check the mirror or proxy; pin it again only if you trust it.",
+            )
+        partial.replace(path)
+
+    def folder(self, kind: str, key: str, make: Callable[[Path], object]) -> Path:
+        """A folder that `make` fills once. Others wait for it, and never see half of it."""
+        folder = self.root / kind / key
+        done = folder.with_name(f"{key}.done")
+        with self.lock(kind, key):
+            if not (done.exists() and folder.is_dir()):
+                done.unlink(missing_ok=True)
+                files.remove_tree(folder)
+                folder.mkdir(parents=True, exist_ok=True)
+                try:
+                    make(folder)
+                except BaseException:
+                    files.remove_tree(folder)
+                    raise
+                done.touch()
+        return folder
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty folder for the length of the block."""
+        self._sweep()
+        folder = self.root / "work" / os.urandom(4).hex()
+        lock = self.lock("work", folder.name)
+        try:
+            with lock:
+                folder.mkdir(parents=True)
+                try:
+                    yield folder
+                finally:
+                    files.remove_tree(folder)
+        finally:
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+
+    def _sweep(self) -> None:
+        for folder in self.root.glob("work/*"):
+            with suppress(Timeout), self.lock("work", folder.name).acquire(blocking=False):
+                files.remove_tree(folder)
+
+
+def _matches(path: Path, pin: Pin) -> bool:
+    if pin.size not in (None, path.stat().st_size):
+        return False
+    return pin.sha256 is None or files.sha256(path) == pin.sha256
