@@ -1,0 +1,1 @@
+"""Single steps. Each takes values and paths, and returns a result."""

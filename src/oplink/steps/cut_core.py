@@ -1,0 +1,78 @@
+"""Cutting a standalone core out of a TensorFlow wheel."""
+
+import posixpath
+import re
+from pathlib import Path
+from zipfile import ZipFile
+
+from oplink import files
+from oplink.binary.pe import open_image
+from oplink.binary.pe_edit import overwrite_name
+from oplink.catalog.pin import Pin
+from oplink.catalog.rules import rules
+from oplink.errors import InputError
+from oplink.inputs import archives
+from oplink.inputs.cache import Cache
+from oplink.inputs.cores import Core, read_core
+from oplink.steps.libraries import is_python
+from oplink.tools import zig
+
+CORE_FILE = "tensorflow.dll"
+STUB_FILE = "tf_nopy.dll"  # no longer than python3.dll, so that it fits in that name's place
+_PYTHON_DATA = re.compile(r"PyExc_|.*(_Type|Struct|Flag)$|_PyRuntime$|_PyThreadState_Current$")
+
+
+def cut_core(wheel: Pin, cache: Cache) -> Core:
+    """The wheel's core, with every DLL that it needs beside it."""
+    key = files.key(wheel.digest, files.sha256(zig.NATIVE / "no_python.c"))
+    folder = cache.folder("cores", key, lambda folder: cut(cache.fetch(wheel), folder, cache))
+    return read_core(folder / CORE_FILE)
+
+
+def companions(core: Core) -> dict[Path, str]:
+    """The DLLs beside a cut core, each with its purpose."""
+    return {
+        path: "it stands in for Python" if path.name == STUB_FILE else "the core imports it"
+        for path in sorted(core.path.parent.iterdir())
+        if path != core.path
+    }
+
+
+def cut(wheel: Path, folder: Path, cache: Cache) -> None:
+    """Stream the core out of the wheel, then edit it in place: it is never whole in memory."""
+    with archives.open_zip(wheel) as archive:
+        members = {
+            posixpath.basename(name).lower(): name for name in archives.member_names(archive)
+        }
+        queue = {CORE_FILE: _core_member(archive, members, wheel)}
+        size = archive.getinfo(queue[CORE_FILE]).file_size
+        files.require_space(folder, size, f"Unpacking {wheel.name}")
+        python: set[str] = set()
+        while queue:
+            name, member = queue.popitem()
+            with open_image(archives.extract(archive, member, folder / name), write=True) as image:
+                for imported in image.imports:
+                    dll = imported.dll
+                    if is_python(dll):
+                        python.update(symbol.name for symbol in imported.symbols)
+                        overwrite_name(image, imported.name_offset, dll, STUB_FILE)
+                    elif not rules().is_system(dll) and dll.lower() in members:
+                        queue |= {} if (folder / dll).exists() else {dll: members[dll.lower()]}
+    if python:
+        exports = zig.definition(STUB_FILE, map(_stand_in, sorted(python)))
+        stub = zig.build("no_python.c", STUB_FILE, cache, generated={"exports.def": exports})
+        files.link_or_copy(stub, folder / STUB_FILE)
+
+
+def _core_member(archive: ZipFile, members: dict[str, str], wheel: Path) -> str:
+    """The larger of Python's cores: where there are two, the other is a shell."""
+    found = [members[name] for name in rules().python_cores if name in members]
+    if not found:
+        raise InputError(f"{wheel.name} holds no core.", "It may be a shell for another wheel.")
+    return max(found, key=lambda member: archive.getinfo(member).file_size)
+
+
+def _stand_in(symbol: str) -> str:
+    if _PYTHON_DATA.match(symbol):
+        return f"{symbol}=python_data DATA"
+    return f"{symbol}={'python_is_absent' if symbol == 'Py_IsInitialized' else 'python_was_called'}"

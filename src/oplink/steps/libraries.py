@@ -1,0 +1,68 @@
+"""Telling op libraries from the other binaries of a package, and naming them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from oplink.binary.pe import Image
+from oplink.catalog.rules import rules
+
+_PYTHON = re.compile(r"python\d*(_d)?\.dll", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Binary:
+    origin: str
+    """Its path in the wheel or on disk, with forward slashes."""
+    image: Image
+
+    @property
+    def file_name(self) -> str:
+        return PurePosixPath(self.origin).name
+
+
+def is_python(dll: str) -> bool:
+    return _PYTHON.fullmatch(dll) is not None
+
+
+def is_python_extension(image: Image) -> bool:
+    return any(is_python(imported.dll) for imported in image.imports)
+
+
+def imports_a_core(image: Image, also: str = "") -> bool:
+    return any(rules().is_core(i.dll) or i.dll.lower() == also.lower() for i in image.imports)
+
+
+def library_name(origin: str) -> str:
+    """`python/ops/_x.so` and `libx.so` are both `x`. A DLL keeps its `lib`."""
+    path = PurePosixPath(origin)
+    prefix = r"^_+" if path.suffix.lower() == ".dll" else r"^(_+|lib(?=.{2}))"
+    return re.sub(prefix, "", path.stem) or path.stem
+
+
+def library_names(origins: Sequence[str]) -> dict[str, str]:
+    """A name for each origin. Namesakes get the first folder in which their paths differ."""
+    names = {origin: library_name(origin) for origin in origins}
+    counts = Counter(name.casefold() for name in names.values())
+    for origin, name in list(names.items()):
+        if counts[name.casefold()] > 1:
+            rivals = [o for o in origins if o != origin and library_name(o).lower() == name.lower()]
+            taken = {part for rival in rivals for part in PurePosixPath(rival).parent.parts}
+            own = [part for part in PurePosixPath(origin).parent.parts if part not in taken]
+            names[origin] = f"{own[0]}_{name}" if own else name
+    return names
+
+
+def needed_by(users: Iterable[Image], others: Sequence[Binary]) -> list[Binary]:
+    """Those of `others` that `users` import, directly or not."""
+    left = {b.file_name.lower(): b for b in others if not rules().is_system(b.file_name)}
+    found = []
+    queue = list(users)
+    while queue:
+        for imported in queue.pop().imports:
+            if binary := left.pop(imported.dll.lower(), None):
+                found.append(binary)
+                queue.append(binary.image)
+    return found

@@ -1,0 +1,145 @@
+"""The static link check: would Windows resolve every import?
+
+Wine loads a DLL whose imports are missing, and Windows does not. So no run replaces this.
+"""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from oplink import process
+from oplink.binary.demangle import demangle
+from oplink.binary.pe import Image, open_image
+from oplink.catalog import records
+from oplink.catalog.hosts import minor
+from oplink.catalog.rules import rules
+from oplink.errors import LinkError
+from oplink.inputs.cores import Core
+
+_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Unresolved:
+    dll: str
+    symbols: tuple[str, ...]
+    """Empty if the DLL itself is absent."""
+
+
+def unresolved(
+    image: Image, providers: Mapping[str, Image], *, old_runtime: bool = True
+) -> list[Unresolved]:
+    """What `image` imports that neither Windows nor `providers` (by lower-case name) supply."""
+    wanted: dict[str, list[str]] = {}
+    for imported in image.imports:
+        wanted.setdefault(imported.dll, []).extend(symbol.name for symbol in imported.symbols)
+    for dll, symbol in image.forwarders.values():
+        wanted.setdefault(dll, []).append(symbol)
+    found = []
+    for dll, names in wanted.items():
+        known: Iterable[str] | None
+        if dll.lower() in providers:
+            known = providers[dll.lower()].exports
+        elif old_runtime and dll.lower() in rules().vc_runtime:
+            known = records.old_runtime().get(dll.lower())
+        elif rules().is_system(dll):
+            continue
+        else:
+            known = None
+        if known is None:
+            found.append(Unresolved(dll, ()))
+        elif missing := tuple(name for name in names if name not in known):
+            found.append(Unresolved(dll, missing))
+    return found
+
+
+def refusal(failures: Sequence[tuple[Image, list[Unresolved]]], core: Core) -> LinkError:
+    """Say why Windows would refuse these libraries, and which TensorFlow they want."""
+    lines = []
+    fixes: dict[str, None] = {}
+    for image, problems in failures:
+        for problem in problems:
+            in_runtime = problem.dll.lower() in rules().vc_runtime
+            where = f"{problem.dll} of VC runtime 14.29" if in_runtime else problem.dll
+            if problem.symbols:
+                count = len(problem.symbols)
+                lines.append(f"{image.label}: {where} lacks {count} of its imports:")
+                lines += [f"    {demangle(name)}" for name in problem.symbols[:_SHOWN]]
+                lines += [f"    and {count - _SHOWN} more"] if count > _SHOWN else []
+            else:
+                lines.append(f"{image.label}: needs {where}, which is not there.")
+            fixes[_fix(image, problem, core)] = None
+    heading = f"Windows would refuse to load this with {core.name} {core.tensorflow}:"
+    return LinkError("\n  ".join([heading, *lines]), "\n".join(fixes))
+
+
+def _fix(image: Image, problem: Unresolved, core: Core) -> str:
+    if problem.dll.lower() in rules().vc_runtime:
+        return "TF Java and many JDKs carry runtime 14.29: rebuild without the newer functions."
+    if rules().is_core(problem.dll) and not problem.symbols:
+        return "It is linked to another core: use `oplink relink`."
+    if problem.dll.lower() != core.name.lower():
+        return f"Supply a {problem.dll} that fits, as one more input."
+    versions = wanted_versions(image, core.name)
+    if versions and minor(core.tensorflow) not in versions:
+        span = " or ".join(versions) if len(versions) < 3 else f"{versions[0]} to {versions[-1]}"
+        return f"The library wants TensorFlow {span}, and the core is {core.tensorflow}."
+    gaps = [g.reason for g in rules().gaps if any(g.contains in s for s in problem.symbols)]
+    return (
+        f"The library {gaps[0]}; `oplink build` bridges that where MSVC is present."
+        if gaps
+        else "This build of the core exports too little; `oplink core` makes one that has more."
+    )
+
+
+def wanted_versions(image: Image, core_name: str = "") -> list[str]:
+    """The TF minor versions that an op library may have been built for."""
+    return records.versions_exporting(
+        symbol.name
+        for imported in image.imports
+        if rules().is_core(imported.dll) or imported.dll == core_name
+        for symbol in imported.symbols
+    )
+
+
+def check_files(paths: Sequence[Path], core: Core, *, any_runtime: Sequence[Path] = ()) -> None:
+    """Check finished DLLs against the core and each other, and ask delvewheel as well.
+
+    Those in `any_runtime` may need a newer VC runtime than 14.29.
+    """
+    with ExitStack() as stack:
+        images = {path: stack.enter_context(open_image(path, path.name)) for path in paths}
+        providers = {core.name.lower(): stack.enter_context(core.open())}
+        providers |= {path.name.lower(): image for path, image in images.items()}
+        failures = [
+            (image, problems)
+            for path, image in images.items()
+            if (problems := unresolved(image, providers, old_runtime=path not in any_runtime))
+        ]
+        if failures:
+            raise refusal(failures, core)
+        ours = {path: {i.dll.lower() for i in image.imports} for path, image in images.items()}
+    _second_opinion(ours)
+
+
+def _second_opinion(ours: Mapping[Path, set[str]]) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
+    def ask(path: Path) -> process.Finished:
+        return process.run([sys.executable, "-m", "delvewheel", "needed", path], timeout=600)
+
+    with ThreadPoolExecutor(4) as pool:
+        for path, finished in zip(ours, pool.map(ask, ours), strict=True):
+            if finished.code != 0:
+                raise LinkError(f"delvewheel cannot read {path.name}:\n{finished.tail(3)}")
+            lines = (line.strip().lower() for line in finished.output.splitlines())
+            theirs = {line for line in lines if line.endswith((".dll", ".pyd", ".so", ".drv"))}
+            # pefile stops early in a long import table, so delvewheel may see fewer.
+            if unseen := theirs - ours[path]:
+                raise LinkError(
+                    f"delvewheel finds that {path.name} needs {', '.join(sorted(unseen))}, "
+                    "which the link check did not see.",
+                    "The file is damaged or oplink misreads it; please report this.",
+                )

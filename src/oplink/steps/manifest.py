@@ -1,0 +1,107 @@
+"""`manifest.json`, the description at the top of every bundle."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from oplink.catalog.hosts import Kind, Name, Platform, Version
+from oplink.catalog.pin import Pin
+from oplink.errors import InputError
+
+FILE = "manifest.json"
+Check = Literal["run", "loaded", "link-checked"]
+Status = Literal["run-checked", "loaded, not run", "link-checked, not run"]
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+LibFile = Annotated[str, Meta(pattern=r"^lib/[^/\\:]+$")]
+
+
+class Library(Struct, frozen=True):
+    """A file that the user loads."""
+
+    file: LibFile
+    name: str
+    ops: tuple[str, ...]
+    check: Check
+    sha256: Sha256
+    origin: str
+    rules: tuple[str, ...] = ()
+
+
+class Support(Struct, frozen=True):
+    """A file that stays beside the libraries, and that the user does not load."""
+
+    file: LibFile
+    purpose: str
+    sha256: Sha256
+
+
+class Omission(Struct, frozen=True):
+    library: str
+    reason: str
+
+
+class KnownBroken(Struct, frozen=True):
+    library: str
+    reason: str
+    works_on: str
+
+
+class Input(Struct, frozen=True, omit_defaults=True):
+    address: str
+    sha256: Sha256 | None = None
+    size: int | None = None
+    commit: str | None = None
+
+    @classmethod
+    def of(cls, pin: Pin) -> "Input":
+        return cls(pin.address, pin.sha256, pin.size, pin.commit)
+
+
+class HostInfo(Struct, frozen=True):
+    name: Name
+    kind: Kind
+    tensorflow: str
+    core: str
+    core_sha256: Sha256
+    needs_avx: bool | None
+
+
+class Manifest(Struct, frozen=True):
+    """An oplink bundle. Readers must ignore keys that they do not know."""
+
+    format: Literal[1]
+    name: Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9._-]*$")]
+    kind: Literal["ops", "core"]
+    recipe: Name
+    version: Version
+    licence: str
+    platform: Platform
+    route: Literal["wheel", "source"]
+    host: HostInfo
+    status: Status
+    ran_on: Literal["native", "wine"] | None
+    cases: tuple[str, ...]
+    libraries: tuple[Library, ...]
+    support: tuple[Support, ...]
+    left_out: tuple[Omission, ...]
+    known_broken: tuple[KnownBroken, ...]
+    inputs: tuple[Input, ...]
+
+
+def encode(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def decode(data: bytes, label: str) -> Manifest:
+    try:
+        return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        newer = "$.format" in str(error)
+        fix = "Upgrade oplink." if newer else "Build or download the bundle again."
+        raise InputError(f"The manifest of {label} cannot be read: {error}.", fix) from None
+
+
+def schema() -> dict[str, Any]:
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | msgspec.json.schema(Manifest)

@@ -1,0 +1,41 @@
+"""Writing zips that depend on their contents alone, and the list of their hashes."""
+
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from oplink import files
+
+SUMS = "SHA256SUMS"
+Contents = Mapping[str, Path | bytes]
+_LARGE = 64 << 20
+
+
+def write_zip(path: Path, contents: Contents) -> None:
+    """Write the members in the order given, whole or not at all."""
+    with files.replacing(path) as temporary, ZipFile(temporary, "w") as archive:
+        for name, content in contents.items():
+            entry = ZipInfo(name, (1980, 1, 1, 0, 0, 0))
+            entry.create_system = 3
+            entry.external_attr = 0o100644 << 16
+            entry.compress_type = ZIP_DEFLATED
+            entry.file_size = len(content) if isinstance(content, bytes) else content.stat().st_size
+            # A core is up to 1 GB. This attribute has a public name only from Python 3.13 on.
+            entry._compresslevel = 2 if entry.file_size > _LARGE else 6  # type: ignore[attr-defined]
+            source = BytesIO(content) if isinstance(content, bytes) else content.open("rb")
+            with source, archive.open(entry, "w") as member:
+                shutil.copyfileobj(source, member, files.CHUNK)
+
+
+def update_sums(folder: Path, written: Iterable[Path]) -> None:
+    """Add files to the folder's SHA256SUMS, and drop the lines of files that are gone."""
+    path = folder / SUMS
+    old = path.read_text("utf-8", errors="replace") if path.exists() else ""
+    sums = {name: digest for digest, name in re.findall(r"(?m)^([0-9a-f]{64}) [ *](.+)$", old)}
+    sums |= {file.name: files.sha256(file) for file in written}
+    text = "".join(f"{sums[name]}  {name}\n" for name in sorted(sums) if (folder / name).is_file())
+    if text != old:
+        files.write_whole(path, text.encode())

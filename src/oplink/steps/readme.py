@@ -1,0 +1,47 @@
+"""The short README in a bundle."""
+
+from pathlib import Path
+from string import Template
+
+from oplink.steps.manifest import Manifest
+
+_TEMPLATES = Path(__file__).with_name("readmes")
+
+
+def _fill(name: str, **values: object) -> str:
+    return Template((_TEMPLATES / name).read_text("utf-8")).substitute(values)
+
+
+def readme(manifest: Manifest) -> bytes:
+    host = manifest.host
+    where = {"wine": " under Wine", "native": " natively", None: ""}[manifest.ran_on]
+    notes = [f"Checks: {manifest.status}{where}. `manifest.json` has the details."]
+    notes += [f"Keep `{file.file}` in place: {file.purpose}." for file in manifest.support]
+    notes += [f"Left out: `{item.library}`: {item.reason}." for item in manifest.left_out]
+    notes += [
+        f"Known to be broken: `{item.library}`: {item.reason}. It works on {item.works_on}."
+        for item in manifest.known_broken
+    ]
+    if host.needs_avx is not None:
+        notes.append(f"The core {'needs' if host.needs_avx else 'does not need'} AVX.")
+    return _fill(
+        f"{manifest.kind}.md",
+        recipe=manifest.recipe,
+        version=manifest.version,
+        host=host.name,
+        tensorflow=host.tensorflow,
+        platform=manifest.platform,
+        usage=_usage(manifest),
+        notes="\n".join(f"- {note}" for note in notes),
+    ).encode()
+
+
+def _usage(manifest: Manifest) -> str:
+    names = ",\n".join(f'    "{library.file}"' for library in manifest.libraries)
+    if manifest.host.kind == "djl":
+        return _fill("load-djl.md", files=names)
+    java = _fill("load-java.md", files=names)
+    if manifest.host.kind.startswith("tfjava"):
+        return java
+    c = _fill("load-c.md", files=names)
+    return f"{java}\n{c}" if manifest.host.kind == "file" else c

@@ -1,0 +1,1 @@
+"""Running ops in a real host, and comparing the answers."""

@@ -1,0 +1,96 @@
+"""The run check: load every library in order, then run each case."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oplink.binary.protos import op_names
+from oplink.catalog.answers import Case
+from oplink.catalog.recipes import Broken
+from oplink.errors import RunError
+from oplink.inputs.cache import Cache
+from oplink.steps.runcheck.cases import as_step, fault
+from oplink.steps.runcheck.plan import Runner, Step, follow
+
+CORE = "tensorflow"
+"""The `library` of a case whose ops are in the core."""
+
+
+@dataclass(frozen=True)
+class UserModel:
+    """A model that the host must be able to load."""
+
+    path: Path
+    """A SavedModel folder, or a binary GraphDef."""
+    tags: tuple[str, ...] = ("serve",)
+
+
+@dataclass(frozen=True)
+class RunReport:
+    ops: dict[str, tuple[str, ...]]
+    """What each library registered."""
+    passed: tuple[Case, ...]
+
+    def ran(self, library: str) -> bool:
+        """Whether an op of the library gave a right answer. An expected error is not one."""
+        return any(case.library == library and case.error is None for case in self.passed)
+
+
+def run_check(
+    runner: Runner,
+    libraries: Mapping[str, Path],
+    cases: Sequence[Case],
+    folder: Path,
+    cache: Cache,
+    *,
+    broken: Sequence[Broken] = (),
+    model: UserModel | None = None,
+) -> RunReport:
+    """`libraries` maps names to files in load order, and `folder` holds the cases' files."""
+    cases = [case for case in cases if case.library in (*libraries, CORE)]
+    with cache.scratch() as work:
+        steps = [
+            Step(f"loading {path.name}", ("load", runner.machine.path(path)))
+            for path in libraries.values()
+        ]
+        steps += [as_step(case, folder, work / f"case{n}") for n, case in enumerate(cases)]
+        steps += [_model_step(model, runner, work)] if model else []
+        outcomes = iter(follow(runner, steps, work))
+
+    ops, passed, faults = {}, [], []
+    for (name, path), outcome in zip(libraries.items(), outcomes, strict=False):
+        if outcome.error is not None:
+            raise RunError(
+                f"{runner.name} did not load {path.name}: {outcome.error}",
+                "`oplink doctor --error -` explains the known messages.",
+            )
+        ops[name] = op_names(outcome.outputs[0])
+    for case, outcome in zip(cases, outcomes, strict=False):
+        problem = fault(case, outcome)
+        if case.op and ops.get(case.library) and case.op not in ops[case.library]:
+            problem = f"runs {case.op}, but the library has {', '.join(ops[case.library])}"
+        if problem is None:
+            passed.append(case)
+        elif not any(b.library == case.library and b.error in problem for b in broken):
+            faults.append(f"  {case.library}: case '{case.name}' {problem}")
+    faults += [f"  the model did not load: {o.error}" for o in outcomes if o.error is not None]
+    if faults:
+        raise RunError("\n".join([f"The run check failed in {runner.name}:", *faults]))
+    return RunReport(ops, tuple(passed))
+
+
+def _model_step(model: UserModel, runner: Runner, work: Path) -> Step:
+    if model.path.is_dir():
+        fields = ("model", runner.machine.path(model.path), ",".join(model.tags), "", "")
+        return Step("loading the model", fields)
+    (work / "model").write_bytes(model.path.read_bytes())
+    return Step("importing the graph", ("graph", "model", "", ""))
+
+
+def registered_ops(runner: Runner, cache: Cache) -> tuple[str, ...]:
+    """The ops of the host's own core."""
+    with cache.scratch() as work:
+        (outcome,) = follow(runner, [Step("listing its ops", ("ops",))], work)
+    if outcome.error is not None:
+        raise RunError(f"{runner.name} cannot list its ops: {outcome.error}")
+    return op_names(outcome.outputs[0])

@@ -1,0 +1,67 @@
+import java.util.ArrayList;
+import java.util.List;
+import org.tensorflow.Graph;
+import org.tensorflow.SavedModelBundle;
+import org.tensorflow.Session;
+import org.tensorflow.TensorFlow;
+import org.tensorflow.types.TString;
+
+/** TF Java 0.3 and later. It names no protocol buffer class, since those moved in 1.0. */
+public final class TfJavaHost extends Runner {
+  public static void main(String[] args) throws Exception {
+    TensorFlow.version();
+    new TfJavaHost().followPlan();
+  }
+
+  @Override
+  byte[] ops() {
+    return TensorFlow.registeredOpList().toByteArray();
+  }
+
+  @Override
+  byte[] load(String path) {
+    return TensorFlow.loadLibrary(path).toByteArray();
+  }
+
+  @Override
+  List<byte[]> graph(byte[] bytes, String[] targets, String[] fetches) throws Exception {
+    try (Graph graph = new Graph()) {
+      graph.importGraphDef(graph.toGraphDef().getParserForType().parseFrom(bytes));
+      try (Session session = new Session(graph)) {
+        for (String target : targets) {
+          session.runner().addTarget(target).run();
+        }
+        return fetch(session.runner(), fetches);
+      }
+    }
+  }
+
+  @Override
+  List<byte[]> model(String folder, String[] tags, String feed, String[] texts, String[] fetches) {
+    try (SavedModelBundle model = SavedModelBundle.load(folder, tags)) {
+      if (feed.isEmpty()) {
+        return List.of();
+      }
+      try (TString input = TString.vectorOf(texts)) {
+        return fetch(model.session().runner().feed(feed, input), fetches);
+      }
+    }
+  }
+
+  private static List<byte[]> fetch(Session.Runner runner, String[] fetches) {
+    List<byte[]> outputs = new ArrayList<>();
+    if (fetches.length == 0) {
+      return outputs;
+    }
+    for (String name : fetches) {
+      runner.fetch(name);
+    }
+    var results = runner.run();
+    for (int i = 0; i < fetches.length; i++) {
+      var data = results.get(i).asRawTensor().data();
+      outputs.add(new byte[(int) data.size()]);
+      data.read(outputs.get(i));
+    }
+    return outputs;
+  }
+}

@@ -1,0 +1,99 @@
+"""Starting each kind of host."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from oplink import files
+from oplink.catalog.hosts import WINDOWS, Host, Platform
+from oplink.catalog.pin import Pin
+from oplink.catalog.rules import tools
+from oplink.errors import ToolError
+from oplink.inputs import conda
+from oplink.inputs.cache import Cache
+from oplink.process import Finished
+from oplink.steps.runcheck.plan import Runner
+from oplink.tools import jdk, zig
+from oplink.tools.machine import Machine
+
+_JAVA = Path(__file__).with_name("java")
+_MAIN_CLASSES = {"tfjava": "TfJavaHost", "tfjava-legacy": "LegacyHost", "djl": "DjlHost"}
+_QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2"}
+
+
+def is_java(host: Host) -> bool:
+    return host.kind in _MAIN_CLASSES
+
+
+def runner_pins(host: Host, platform: Platform) -> list[Pin]:
+    """What a run in `host` downloads, besides the host's core."""
+    pins = [*host.jars, *(tools().vc_runtime if platform == WINDOWS else ())]
+    return pins + (jdk.pins(platform) if is_java(host) and not jdk.installed(platform) else [])
+
+
+def class_path(host: Host, platform: Platform, cache: Cache) -> list[Path]:
+    return [cache.fetch(pin) for pin in (*host.jars, host.archives[platform])]
+
+
+def java_options(host: Host, machine: Machine, temporary: Path, cache: Cache) -> list[str]:
+    """Options that keep a Java host's files inside the cache."""
+    unpacked = cache.root / "java" / f"{host.name}-{machine.platform}"
+    return [
+        # JDK 17 would hand TensorFlow its paths in the ANSI code page.
+        "-Dfile.encoding=UTF-8",
+        "-XX:TieredStopAtLevel=1",
+        "-XX:-CreateCoredumpOnCrash",
+        f"-Djava.io.tmpdir={machine.path(temporary)}",
+        f"-Dorg.bytedeco.javacpp.cachedir={machine.path(unpacked)}",
+        f"-DDJL_CACHE_DIR={machine.path(unpacked)}",
+    ]
+
+
+def compile_java(
+    sources: Sequence[Path], jars: Sequence[Path], machine: Machine, cache: Cache
+) -> Path:
+    """A folder of classes, compiled once by the JDK that will run them."""
+    home = jdk.java_home(machine.platform, cache)
+
+    def make(folder: Path) -> None:
+        for source in sources:
+            (folder / source.name).write_bytes(source.read_bytes())
+        args = ["-proc:none", "-encoding", "UTF-8", "-cp", machine.path_list(jars), "-d", "."]
+        javac = jdk.program(home, "javac", machine.platform)
+        finished = machine.run(javac, args + [s.name for s in sources], cwd=folder, timeout=600)
+        if finished.code != 0:
+            raise ToolError(f"{javac} failed:\n{finished.tail()}", "Set OPLINK_JAVA_HOME to a JDK.")
+
+    key = files.key(home, *jars, *map(files.sha256, sources))
+    return cache.folder("classes", key, make)
+
+
+def java_runner(host: Host, machine: Machine, cache: Cache) -> Runner:
+    jars = class_path(host, machine.platform, cache)
+    main = _MAIN_CLASSES[host.kind]
+    classes = compile_java([_JAVA / "Runner.java", _JAVA / f"{main}.java"], jars, machine, cache)
+    java = jdk.program(jdk.java_home(machine.platform, cache), "java", machine.platform)
+
+    def start(folder: Path, timeout: float) -> Finished:
+        args = [*java_options(host, machine, folder, cache), "-cp"]
+        args += [machine.path_list([classes, *jars]), main]
+        # The host unpacks its core on first use, and Wine's file locks do not guard that.
+        with cache.lock("java", host.name, machine.platform):
+            return machine.run(java, args, cwd=folder, env=_QUIET, timeout=timeout)
+
+    return Runner(host.name, machine, start)
+
+
+def c_runner(name: str, core: Path, machine: Machine, cache: Cache) -> Runner:
+    """A client of the C API, in a process that holds nothing else."""
+    program = zig.build("runner.c", "runner.exe", cache)
+    env = dict(_QUIET)
+    if machine.name == "native":  # for a Windows that has no VC runtime installed
+        runtime = conda.unpacked(tools().vc_runtime, cache)
+        env["PATH"] = os.pathsep.join([os.environ.get("PATH", ""), str(runtime)])
+
+    def start(folder: Path, timeout: float) -> Finished:
+        (folder / "core.txt").write_bytes(machine.path(core).encode())
+        return machine.run(program, cwd=folder, env=env, timeout=timeout)
+
+    return Runner(name, machine, start)

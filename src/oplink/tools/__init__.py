@@ -1,0 +1,1 @@
+"""Outside programs that the steps drive: Wine, Java and compilers."""

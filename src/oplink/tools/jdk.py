@@ -1,0 +1,62 @@
+"""A JDK for a platform: the user's if there is one, else the pinned one."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from oplink import files
+from oplink.catalog.hosts import WINDOWS, Platform
+from oplink.catalog.pin import Pin
+from oplink.catalog.rules import tools
+from oplink.errors import ToolError
+from oplink.inputs import conda
+from oplink.inputs.cache import Cache
+from oplink.tools.machine import runtime_dlls
+
+_OLDEST = 11
+
+
+def program(home: Path, name: str, platform: Platform) -> Path:
+    return home / "bin" / (f"{name}.exe" if platform == WINDOWS else name)
+
+
+def installed(platform: Platform) -> Path | None:
+    """The home of a 64-bit JDK that is new enough and runs on `platform`."""
+    homes = [os.environ.get("OPLINK_JAVA_HOME"), os.environ.get("JAVA_HOME")]
+    if javac := shutil.which("javac"):
+        homes.append(str(Path(javac).resolve().parent.parent))
+    for home in (Path(home) for home in homes if home):
+        if program(home, "javac", platform).is_file() and (home / "release").is_file():
+            release = (home / "release").read_text(errors="replace")
+            version = re.search(r'JAVA_VERSION="(\d+)', release)
+            if version and int(version[1]) >= _OLDEST and re.search(r'OS_ARCH="\w*64"', release):
+                return home
+    return None
+
+
+def pins(platform: Platform) -> list[Pin]:
+    """What `pinned` downloads."""
+    if platform not in tools().jdk:
+        raise ToolError(
+            f"There is no JDK {_OLDEST} or later for {platform} here.",
+            "Install one and set JAVA_HOME.",
+        )
+    return [tools().jdk[platform], *(tools().old_vc_runtime if platform == WINDOWS else ())]
+
+
+def pinned(platform: Platform, cache: Cache) -> Path:
+    """The pinned JDK's home. On Windows it carries VC runtime 14.29, as many users' JDKs do."""
+    jdk, *runtime = pins(platform)
+    home = "Library/lib/jvm" if platform == WINDOWS else "lib/jvm"
+
+    def make(folder: Path) -> None:
+        conda.unpack([jdk], folder, cache)
+        for dll in runtime_dlls(conda.unpacked(runtime, cache)) if runtime else ():
+            shutil.copyfile(dll, folder / home / "bin" / dll.name)
+
+    return cache.folder("jdk", files.key(*(pin.digest for pin in pins(platform))), make) / home
+
+
+def java_home(platform: Platform, cache: Cache) -> Path:
+    return installed(platform) or pinned(platform, cache)
