@@ -1,0 +1,31 @@
+"""`oplink build`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from oplink.cli import options
+from oplink.cli.display import TerminalProgress
+from oplink.cli.selectors import chosen_targets, selectors
+from oplink.cli.summary import print_summary
+from oplink.inputs.cache import Cache
+from oplink.pipeline.build import build
+from oplink.pipeline.job import Options
+
+
+@click.command("build")
+@selectors
+@options.out
+@options.offline
+@options.no_verify
+@click.option("--complete", is_flag=True, help="Fail if libraries are left out for lack of MSVC.")
+def command(out: Path, offline: bool, no_verify: bool, complete: bool, **selected: Any) -> None:
+    """Build, check and pack bundles.
+
+    With no arguments: tensorflow-text for TF Java 0.3.3, 0.4.2 and 0.5.0.
+    """
+    cache = Cache(offline=offline, progress=TerminalProgress())
+    targets, core = chosen_targets(cache, **selected)
+    settings = Options(out, not no_verify, complete, core)
+    print_summary([build(target, settings, cache) for target in targets])

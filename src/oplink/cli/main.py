@@ -1,0 +1,94 @@
+"""The `oplink` command, and the one place where errors are caught."""
+
+import errno
+import importlib
+import io
+import json
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from oplink import __version__
+from oplink.cli import commands
+from oplink.cli.text import echo
+from oplink.errors import DiskError, OplinkError, UsageError, suggest
+
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that is run, which keeps start-up quick."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        names = self.list_commands(ctx)
+        if cmd_name not in names:
+            raise UsageError(f"There is no command '{cmd_name}'.", suggest(cmd_name, names))
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="oplink")
+def oplink() -> None:
+    """Make TensorFlow op libraries load and run on Windows without Python."""
+
+
+def invoke(command: click.Command, args: Sequence[str]) -> int:
+    """Run a command and give its exit code. With --json, an error is JSON too."""
+    error: OplinkError
+    try:
+        return int(command.main(args, command.name, standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as help_text:
+        help_text.show()
+        return UsageError.exit_code
+    except click.ClickException as problem:
+        error = UsageError(problem.format_message(), "See --help.")
+    except click.Abort:
+        echo("Interrupted.", err=True)
+        return INTERRUPTED
+    except OplinkError as problem:
+        error = problem
+    except OSError as problem:
+        error = _disk_error(problem)
+    if "--json" in args:
+        details = {"kind": error.kind, "cause": error.cause, "fix": error.fix}
+        report = {"format": 1, "error": details | {"exit_code": error.exit_code}}
+        click.echo(json.dumps(report, indent=2))
+    else:
+        echo(f"error: {error}", err=True)
+    return error.exit_code
+
+
+def _disk_error(error: OSError) -> DiskError:
+    name = error.filename2 or error.filename
+    where = f": {name}" if name else ""
+    if error.errno in (errno.ENOSPC, errno.EFBIG, getattr(errno, "EDQUOT", errno.ENOSPC)):
+        return DiskError(
+            f"The disk is full{where}.",
+            "Free some space, or move the cache with OPLINK_CACHE and the output with --out.",
+        )
+    return DiskError(
+        f"{error.strerror or error}{where}.",
+        "Check the path and its permissions, and that no program holds the file open.",
+    )
+
+
+def run(command: click.Command) -> NoReturn:
+    """Run a command as this process's whole job."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Clean up after a polite kill as after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(invoke(command, sys.argv[1:]))
+
+
+def main() -> NoReturn:
+    run(oplink)

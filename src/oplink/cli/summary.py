@@ -1,0 +1,60 @@
+"""The table that ends a build."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from oplink.cli.display import print_table
+from oplink.cli.text import echo
+from oplink.pipeline.bundle import Bundle
+from oplink.steps.manifest import Manifest
+from oplink.tools.machine import why_not
+
+_COLUMNS = ("Bundle", "Libraries", "Ops", "Check", "Left out or broken")
+
+
+def _row(bundle: Bundle) -> tuple[str, ...]:
+    manifest = bundle.manifest
+    ops = sum(len(library.ops) for library in manifest.libraries)
+    counts = (str(len(manifest.libraries)), str(ops)) if manifest.kind == "ops" else ("-", "-")
+    return (bundle.path.name, *counts, _check(manifest), "\n".join(_caveats(manifest)))
+
+
+def _check(manifest: Manifest) -> str:
+    text = manifest.status + (" under Wine" if manifest.ran_on == "wine" else "")
+    loaded = sum(library.check == "loaded" for library in manifest.libraries)
+    return text + (f" ({loaded} only loaded)" if loaded and manifest.cases else "")
+
+
+def _caveats(manifest: Manifest) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for item in manifest.left_out:
+        by_reason.setdefault(item.reason, []).append(item.library)
+    return [f"left out: {', '.join(names)}: {reason}" for reason, names in by_reason.items()] + [
+        f"broken: {item.library}: {item.reason}; it works on {item.works_on}"
+        for item in manifest.known_broken
+    ]
+
+
+def print_summary(bundles: Sequence[Bundle]) -> None:
+    rows = [_row(bundle) for bundle in bundles]
+    echo()
+    print_table(_COLUMNS, rows)
+    if reused := sum(bundle.reused for bundle in bundles):
+        echo(f"{reused} of {len(bundles)} up to date already.")
+    echo(f"Bundles and SHA256SUMS are in {bundles[0].path.parent}")
+    for platform in sorted({b.manifest.platform for b in bundles if not b.manifest.ran_on}):
+        echo(f"For the run check, run `oplink verify BUNDLE.zip` {why_not(platform) or 'here'}.")
+    if page := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(page).open("a", encoding="utf-8") as file:
+            file.write(markdown_table(_COLUMNS, rows) + "\n")
+
+
+def markdown_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    def cell(text: str) -> str:
+        return "".join(f"&#{ord(c)};" if c in "|<>&[]`*\\" else c for c in text).replace(
+            "\n", "<br>"
+        )
+
+    lines = [columns, ["---"] * len(columns), *([cell(text) for text in row] for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)

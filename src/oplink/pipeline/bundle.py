@@ -1,0 +1,70 @@
+"""Finished bundles: writing them, and knowing when one is up to date."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from oplink import files
+from oplink.errors import InputError
+from oplink.inputs import archives
+from oplink.inputs.cache import Cache
+from oplink.resources import PACKAGE, RECIPES
+from oplink.steps import manifest as manifests
+from oplink.steps.manifest import Manifest
+from oplink.steps.pack import Contents, update_sums, write_zip
+from oplink.steps.readme import readme
+
+
+@dataclass(frozen=True)
+class Bundle:
+    path: Path
+    manifest: Manifest
+    reused: bool = False
+    """Whether it was up to date already."""
+
+
+def read_manifest(path: Path) -> Manifest:
+    with archives.open_zip(path) as archive:
+        data = archive.read(manifests.FILE) if manifests.FILE in archive.namelist() else b""
+    if not data:
+        raise InputError(f"{path} has no {manifests.FILE}.", "Give a zip that oplink built.")
+    return manifests.decode(data, str(path))
+
+
+def write_bundle(path: Path, manifest: Manifest, contents: Contents, licences: Contents) -> None:
+    write_zip(
+        path,
+        {
+            manifests.FILE: manifests.encode(manifest),
+            "README.md": readme(manifest),
+            **{f"licences/{name}": licences[name] for name in sorted(licences)},
+            **{name: contents[name] for name in sorted(contents)},
+        },
+    )
+
+
+def record_sums(paths: list[Path], cache: Cache) -> None:
+    folder = paths[0].parent
+    with cache.lock("sums", folder.resolve()):
+        update_sums(folder, paths)
+
+
+def make_once(path: Path, inputs: object, make: Callable[[], Manifest], cache: Cache) -> Bundle:
+    """Call `make` to write `path`, unless it is what the same code made of the same inputs."""
+    stamp = cache.root / "built" / files.key(_own_key(), path.name, inputs)
+    with cache.lock("bundle", path.resolve()):
+        if path.is_file() and stamp.exists() and stamp.read_text() == files.sha256(path):
+            bundle = Bundle(path, read_manifest(path), reused=True)
+        else:
+            bundle = Bundle(path, make())
+            files.write_whole(stamp, files.sha256(path).encode())
+        record_sums([path], cache)
+    return bundle
+
+
+@cache
+def _own_key() -> str:
+    policy = [*sorted(RECIPES.glob("*.toml")), *sorted(RECIPES.glob("hosts/*.toml"))]
+    code = files.tree_key(PACKAGE, skip=[RECIPES])
+    return files.key(code, *map(files.sha256, policy))

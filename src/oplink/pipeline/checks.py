@@ -1,0 +1,43 @@
+"""The checks that every bundle gets, at build time and again from the finished zip."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from oplink.binary.avx import needs_avx
+from oplink.catalog.hosts import WINDOWS, Host, Platform
+from oplink.catalog.rules import rules
+from oplink.inputs.cores import Core
+from oplink.steps.linkcheck import check_files
+from oplink.steps.manifest import Check, HostInfo, Status
+from oplink.steps.runcheck.check import RunReport
+
+
+def link_check(paths: Sequence[Path], core: Core, platform: Platform) -> None:
+    if platform != WINDOWS:
+        from oplink.steps.unix_linkcheck import check_unix_files
+
+        check_unix_files(paths, core, platform)
+        return
+    dlls = [path for path in paths if path.suffix != ".lib"]
+    check_files(dlls, core, any_runtime=[path for path in dlls if rules().is_core(path.name)])
+
+
+def host_info(host: Host, core: Core, platform: Platform) -> HostInfo:
+    avx = None
+    if platform == WINDOWS:
+        with core.open() as image:
+            avx = needs_avx(image)
+    return HostInfo(host.name, host.kind, host.tensorflow, core.name, core.sha256, avx)
+
+
+def library_check(name: str, report: RunReport | None) -> Check:
+    if report is None:
+        return "link-checked"
+    return "run" if report.ran(name) else "loaded"
+
+
+def status(report: RunReport | None) -> Status:
+    if report is None:
+        return "link-checked, not run"
+    ran = any(case.error is None for case in report.passed)
+    return "run-checked" if ran else "loaded, not run"

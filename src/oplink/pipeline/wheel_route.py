@@ -1,0 +1,115 @@
+"""The wheel route on Windows: relink upstream's binaries."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from oplink.binary.pe import Image
+from oplink.catalog.pin import Pin
+from oplink.catalog.rules import Gap, rules
+from oplink.catalog.targets import Target
+from oplink.errors import InputError, ToolError
+from oplink.inputs import archives
+from oplink.inputs.cache import Cache
+from oplink.pipeline import bridging
+from oplink.pipeline.job import Job, Options, Staged, StagedLibrary
+from oplink.steps.libraries import (
+    Binary,
+    imports_a_core,
+    is_python_extension,
+    library_names,
+    needed_by,
+)
+from oplink.steps.linkcheck import unresolved
+from oplink.steps.manifest import Input, Omission
+from oplink.steps.relink import Relinked, relink
+
+
+def prepare(target: Target, options: Options, cache: Cache) -> str:
+    return bridging.prepare(target, options, cache)
+
+
+def pins(target: Target) -> list[Pin]:
+    return [target.release.wheels[target.platform], *bridging.pins(target)]
+
+
+def read_wheel(target: Target, cache: Cache) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The members that may be op libraries, and the licence texts."""
+    with archives.open_zip(cache.fetch(target.release.wheels[target.platform])) as wheel:
+        members = {
+            member: wheel.read(member)
+            for member in archives.member_names(wheel)
+            if any(fnmatchcase(member, pattern) for pattern in target.recipe.libraries)
+        }
+        return members, archives.licences(wheel)
+
+
+def stage(job: Job) -> Staged:
+    target, core = job.target, job.core
+    wheel = target.release.wheels[target.platform]
+    members, licences = read_wheel(target, job.cache)
+    binaries = [Binary(origin, Image(data, origin)) for origin, data in members.items()]
+    found = [binary for binary in binaries if imports_a_core(binary.image)]
+    if not found:
+        raise InputError(f"{wheel.file_name} holds no op library.", "Check the recipe.")
+    names = library_names([binary.origin for binary in found])
+    reasons = {item.library: item.reason for item in target.release.left_out}
+    staged = Staged(licences=licences, inputs=[Input.of(wheel)])
+    ready: dict[Binary, Relinked] = {}
+    blocked: dict[Binary, Gap] = {}
+    with core.open() as core_image:
+        for binary in (binary for binary in found if job.wants(names[binary.origin])):
+            name = names[binary.origin]
+            if is_python_extension(binary.image):
+                staged.left_out.append(Omission(name, "a Python extension, not an op library"))
+            elif name in reasons:
+                staged.left_out.append(Omission(name, reasons[name]))
+            else:
+                relinked = relink(binary.image, core_image, core.name)
+                if gap := _gap(relinked.image, core_image, core.name):
+                    blocked[binary] = gap
+                else:
+                    ready[binary] = relinked
+        if blocked and (bridge := bridging.add_bridge(job, [b.image for b in blocked], staged)):
+            ready |= {binary: relink(binary.image, core_image, bridge.name) for binary in blocked}
+        else:
+            staged.left_out += _without_bridge(job, {names[b.origin]: blocked[b] for b in blocked})
+
+    for binary in sorted(ready, key=lambda binary: names[binary.origin]):
+        name = names[binary.origin]
+        path = _write(job.lib / f"{name}.dll", ready[binary].image)
+        applied = tuple(f"{r.symbol} is bound to {r.to}: {r.reason}" for r in ready[binary].rebinds)
+        staged.libraries.append(StagedLibrary(name, path, binary.origin, applied))
+    others = [binary for binary in binaries if binary not in found]
+    for binary in needed_by((relinked.image for relinked in ready.values()), others):
+        staged.support[_write(job.lib / binary.file_name, binary.image)] = "the wheel ships it"
+    return staged
+
+
+def _write(path: Path, image: Image) -> Path:
+    path.write_bytes(image.data)
+    return path
+
+
+def _gap(image: Image, core: Image, core_name: str) -> Gap | None:
+    """The known gap that explains everything that the core lacks, if there is one."""
+    missing = [
+        symbol
+        for problem in unresolved(image, {core_name.lower(): core})
+        if problem.dll == core_name
+        for symbol in problem.symbols
+    ]
+    return next(
+        (g for g in rules().gaps if missing and all(g.contains in s for s in missing)), None
+    )
+
+
+def _without_bridge(job: Job, blocked: dict[str, Gap]) -> list[Omission]:
+    if blocked and job.options.complete:
+        raise ToolError(
+            f"--complete was given, and {', '.join(blocked)} need a bridge that MSVC compiles.",
+            "Install Visual Studio's C++ tools, or set OPLINK_MSVC; see docs/source-builds.md.",
+        )
+    return [
+        Omission(name, f"{gap.reason}; a build with MSVC present adds it")
+        for name, gap in blocked.items()
+    ]
