@@ -74,7 +74,7 @@ class Wine(Machine):
 def native_platform() -> str:
     system = {"win32": "windows", "darwin": "macosx"}.get(sys.platform, sys.platform)
     processor = this.machine().lower()
-    return f"{system}-{dict(amd64='x86_64', aarch64='arm64').get(processor, processor)}"
+    return system + "-" + {"amd64": "x86_64", "aarch64": "arm64"}.get(processor, processor)
 
 
 def find_wine() -> str | None:

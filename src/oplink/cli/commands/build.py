@@ -1,5 +1,6 @@
 """`oplink build`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,21 @@ from oplink.pipeline.job import Options
 @options.offline
 @options.no_verify
 @click.option("--complete", is_flag=True, help="Fail if libraries are left out for lack of MSVC.")
-def command(out: Path, offline: bool, no_verify: bool, complete: bool, **selected: Any) -> None:
+@click.option("--for", "model", type=options.EXISTING, help="Only what this model needs.")
+def command(
+    out: Path, offline: bool, no_verify: bool, complete: bool, model: Path | None, **selected: Any
+) -> None:
     """Build, check and pack bundles.
 
     With no arguments: tensorflow-text for TF Java 0.3.3, 0.4.2 and 0.5.0.
     """
     cache = Cache(offline=offline, progress=TerminalProgress())
-    targets, core = chosen_targets(cache, **selected)
-    settings = Options(out, not no_verify, complete, core)
-    print_summary([build(target, settings, cache) for target in targets])
+    settings = Options(out, not no_verify, complete)
+    if model:
+        from oplink.cli.for_model import build_for_model
+
+        bundles = build_for_model(model, selected, settings, cache)
+    else:
+        targets, core = chosen_targets(cache, **selected)
+        bundles = [build(target, replace(settings, core=core), cache) for target in targets]
+    print_summary(bundles)

@@ -1,0 +1,66 @@
+"""Shared fixtures. Tests marked `real` use the ordinary cache, which OPLINK_CACHE moves."""
+
+import functools
+
+import pytest
+from hypothesis import settings
+from support.tools import oplink, require_windows_programs
+
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS
+from oplink.inputs.cache import Cache
+from oplink.pipeline import hosts
+from oplink.tools.machine import machine_for
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(request, tmp_path_factory, monkeypatch):
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    if not request.node.get_closest_marker("real"):
+        monkeypatch.setenv("OPLINK_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def cache():
+    return Cache()
+
+
+@pytest.fixture(scope="session")
+def windows(cache):
+    """Runs Windows programs, natively or under Wine."""
+    require_windows_programs()
+    return machine_for(WINDOWS, cache)
+
+
+@pytest.fixture(scope="session")
+def core_of(cache):
+    """A host's name -> its real Windows core."""
+    return lambda host: hosts.own_core(lookup.host(host), cache)
+
+
+@pytest.fixture(scope="session")
+def wheel_of(cache):
+    """`RECIPE==VERSION` -> the real wheel."""
+
+    def fetch(requirement, platform=WINDOWS):
+        target = lookup.select(requirement, platform=platform)[0]
+        return cache.fetch(target.release.wheels[platform])
+
+    return fetch
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """The arguments of `oplink` -> the one zip that they build, once in a session. Read only."""
+
+    @functools.cache
+    def build(*args):
+        out = tmp_path_factory.mktemp("dist")
+        oplink(*args, "--out", out)
+        (bundle,) = out.glob("*.zip")
+        return bundle
+
+    return build
