@@ -1,0 +1,48 @@
+"""TensorFlow's C++ headers, from its Windows wheels."""
+
+import re
+from pathlib import Path
+
+from oplink import files
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS
+from oplink.catalog.pin import Pin
+from oplink.errors import InputError
+from oplink.inputs import archives
+from oplink.inputs.cache import Cache
+
+_HEADER = re.compile(r"(?:[^/]+\.data/purelib/)?tensorflow(?:_core)?/include/(.+)")
+# TensorFlow's compilers: no op needs them, and their paths are too long for Windows.
+_UNUSED = re.compile(r"(external/)?(llvm|mlir|stablehlo)|tensorflow/compiler/mlir/|xla/mlir")
+
+
+def headers_pin(minor: str) -> Pin:
+    """What `tensorflow_headers` downloads."""
+    return lookup.wheel_core(minor).archives[WINDOWS]
+
+
+def tensorflow_headers(minor: str, cache: Cache) -> Path:
+    """The include folder for a minor version of TensorFlow."""
+    pin = headers_pin(minor)
+
+    def unpack(folder: Path) -> None:
+        path = cache.fetch(pin)
+        with cache.progress.step(f"Unpack the headers of TensorFlow {minor}"):
+            _unpack(path, folder)
+
+    return cache.folder("include", files.key(pin.digest, _UNUSED.pattern), unpack)
+
+
+def _unpack(path: Path, folder: Path) -> None:
+    with archives.open_zip(path) as wheel:
+        headers = {
+            member: match[1]
+            for member in archives.member_names(wheel)
+            if (match := _HEADER.fullmatch(member)) and not _UNUSED.match(match[1])
+        }
+        if not headers:
+            raise InputError(f"{path.name} holds no headers.", "Check the host's pin.")
+        size = sum(wheel.getinfo(member).file_size for member in headers)
+        files.require_space(folder, size, "Unpacking TensorFlow's headers")
+        for member, name in headers.items():
+            archives.extract(wheel, member, folder / name)
