@@ -11,6 +11,7 @@ from oplink.inputs import archives
 from oplink.inputs.cache import Cache
 from oplink.resources import PACKAGE, RECIPES
 from oplink.steps import manifest as manifests
+from oplink.steps import sbom
 from oplink.steps.manifest import Manifest
 from oplink.steps.pack import Contents, update_sums, write_zip
 from oplink.steps.readme import readme
@@ -38,6 +39,7 @@ def write_bundle(path: Path, manifest: Manifest, contents: Contents, licences: C
         {
             manifests.FILE: manifests.encode(manifest),
             "README.md": readme(manifest),
+            sbom.FILE: sbom.of_bundle(manifest),
             **{f"licences/{name}": licences[name] for name in sorted(licences)},
             **{name: contents[name] for name in sorted(contents)},
         },

@@ -11,6 +11,7 @@ from oplink.catalog.rules import tools
 from oplink.errors import ToolError
 from oplink.inputs import conda
 from oplink.inputs.cache import Cache
+from oplink.inputs.cores import core_from_pin
 from oplink.process import Finished
 from oplink.steps.runcheck.plan import Runner
 from oplink.tools import jdk, zig
@@ -19,6 +20,8 @@ from oplink.tools.machine import Machine
 _JAVA = Path(__file__).with_name("java")
 _MAIN_CLASSES = {"tfjava": "TfJavaHost", "tfjava-legacy": "LegacyHost", "djl": "DjlHost"}
 _QUIET = {"TF_CPP_MIN_LOG_LEVEL": "2"}
+# Unless it is offline, DJL reports its use to its makers and may download another core.
+JAVA_ENV = _QUIET | {"DJL_OFFLINE": "true", "OPT_OUT_TRACKING": "true"}
 
 
 def is_java(host: Host) -> bool:
@@ -45,7 +48,17 @@ def java_options(host: Host, machine: Machine, temporary: Path, cache: Cache) ->
         "-XX:-CreateCoredumpOnCrash",
         f"-Djava.io.tmpdir={machine.path(temporary)}",
         f"-Dorg.bytedeco.javacpp.cachedir={machine.path(unpacked)}",
+        *(_djl_options(host, machine, unpacked, cache) if host.kind == "djl" else ()),
+    ]
+
+
+def _djl_options(host: Host, machine: Machine, unpacked: Path, cache: Cache) -> list[str]:
+    # DJL's CPU jar for Windows calls itself a CUDA build, so DJL passes it over on the class path.
+    core = core_from_pin(host.archives[machine.platform], cache)
+    return [
+        "-Dai.djl.offline=true",
         f"-DDJL_CACHE_DIR={machine.path(unpacked)}",
+        f"-DTENSORFLOW_LIBRARY_PATH={machine.path(core.path.parent)}",
     ]
 
 
@@ -79,7 +92,7 @@ def java_runner(host: Host, machine: Machine, cache: Cache) -> Runner:
         args += [machine.path_list([classes, *jars]), main]
         # The host unpacks its core on first use, and Wine's file locks do not guard that.
         with cache.lock("java", host.name, machine.platform):
-            return machine.run(java, args, cwd=folder, env=_QUIET, timeout=timeout)
+            return machine.run(java, args, cwd=folder, env=JAVA_ENV, timeout=timeout)
 
     return Runner(host.name, machine, start)
 
