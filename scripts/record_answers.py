@@ -6,6 +6,7 @@ Each version gets a throw-away virtual environment, as `cases/environments.toml`
 which `cases/RECIPE.py` runs. The result replaces `recipes/RECIPE/answers/VERSION/`.
 
 Needs Linux on x86-64, uv, and each environment's Python, as `python3.X` on PATH or under pyenv.
+Each TensorFlow stays in uv's cache, 1 to 2 GB of it, until `uv cache clean`.
 """
 
 import argparse

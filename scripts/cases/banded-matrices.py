@@ -37,7 +37,7 @@ def cholesky_band_float32(ops: Any) -> Any:
 
 @cases.of(LIBRARY, tolerance=DOUBLE)
 def inverse_from_cholesky_band(ops: Any) -> Any:
-    return ops.inverse_from_cholesky_band(lower_band(), BANDWIDTH, BANDWIDTH)
+    return ops.inverse_from_cholesky_band(lower_band(), result_lower_bandwidth=BANDWIDTH)
 
 
 @cases.of(LIBRARY, tolerance=DOUBLE)

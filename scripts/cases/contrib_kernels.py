@@ -75,7 +75,7 @@ def hyperplane_lsh_probes(ops: Any) -> Any:
 
 @cases.of("periodic_resample_op")
 def periodic_resample(ops: Any) -> Any:
-    return ops.periodic_resample(np.arange(12, dtype=np.int32).reshape(3, 4), [6, None])
+    return ops.periodic_resample(np.arange(16, dtype=np.int32).reshape(2, 2, 4), [4, 4, None])
 
 
 @cases.of("reduce_slice_ops")

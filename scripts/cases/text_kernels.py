@@ -20,16 +20,21 @@ cases = Cases()
 
 @cases.of("constrained_sequence_op")
 def constrained_sequence(ops: Any) -> Any:
-    random = np.random.RandomState(1)
-    return ops.constrained_sequence(
-        scores=random.rand(2, 4, 3).astype(np.float32),
-        sequence_lengths=[4, 3],
-        allowed_transitions=~np.eye(4, dtype=bool),
-        transition_weights=random.rand(4, 4).astype(np.float32),
-        use_viterbi=True,
-        use_log_space=True,
-        use_start_and_end_states=True,
-    )
+    def decode() -> Any:
+        random = np.random.RandomState(1)
+        return ops.constrained_sequence(
+            scores=random.rand(2, 4, 3).astype(np.float32),
+            sequence_lengths=[4, 3],
+            allowed_transitions=~np.eye(4, dtype=bool),
+            transition_weights=random.rand(4, 4).astype(np.float32),
+            use_viterbi=True,
+            use_log_space=True,
+            use_start_and_end_states=True,
+        )
+
+    # The op has no shape function, so on every system the C API refuses to import it, except
+    # inside a branch or loop.
+    return tf.cond(tf.constant(True), decode, decode)
 
 
 @cases.of("mst_ops")
