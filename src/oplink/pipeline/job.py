@@ -17,7 +17,8 @@ class Subset:
     """Only the libraries that one model needs."""
 
     libraries: frozenset[str]
-    model: UserModel
+    model: UserModel | None
+    """None if the model needs other bundles too, so that this one alone cannot load it."""
     label: str
     """Shows in the bundle's name, and differs between models: `[a-z0-9._-]+`."""
 
