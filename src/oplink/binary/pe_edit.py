@@ -19,8 +19,8 @@ def overwrite_name(image: Image, offset: int, old: str, new: str) -> None:
 def only_jumped_through(image: Image, symbol: Symbol) -> bool:
     """Whether no code uses the symbol's slot but the linker's own `jmp [slot]` thunk.
 
-    Every four bytes of code that would point at the slot as a RIP-relative displacement count
-    as a use, so this can err only towards False.
+    Any five bytes of code that read as a RIP-relative operand pointing at the slot count as a
+    use, whether or not an instruction has them there, so a coincidence errs towards False.
     """
     for section in (section for section in image.sections if section.executable):
         code = bytes(image.data[section.offset : section.offset + section.size])
@@ -33,7 +33,8 @@ def only_jumped_through(image: Image, symbol: Symbol) -> bool:
             while at >= 0:
                 start = at - 2
                 points_at_slot = struct.unpack_from("<i", code, start)[0] == first - start
-                if points_at_slot and code[start - 2 : start] != _JUMP_THROUGH_SLOT:
+                relative = code[start - 1] & 0xC7 == 0x05  # the ModRM byte
+                if points_at_slot and relative and code[start - 2 : start] != _JUMP_THROUGH_SLOT:
                     return False
                 at = code.find(mark, at + 1, last)
     return True
