@@ -33,6 +33,19 @@ def tensorflow_headers(minor: str, cache: Cache) -> Path:
     return cache.folder("include", files.key(pin.digest, _UNUSED.pattern), unpack)
 
 
+def header_licences(minor: str, cache: Cache) -> dict[str, bytes]:
+    """The wheel's licence texts. Code from its headers ends up in whatever includes them."""
+    pin = headers_pin(minor)
+
+    def unpack(folder: Path) -> None:
+        with archives.open_zip(cache.fetch(pin)) as wheel:
+            for name, text in archives.licences(wheel).items():
+                (folder / name).write_bytes(text)
+
+    folder = cache.folder("licences", files.key(pin.digest), unpack)
+    return {f"tensorflow-{path.name}": path.read_bytes() for path in sorted(folder.iterdir())}
+
+
 def _unpack(path: Path, folder: Path) -> None:
     with archives.open_zip(path) as wheel:
         headers = {

@@ -37,7 +37,7 @@ HOW_TO_GET = (
     "'Desktop development with C++'. Elsewhere, set OPLINK_MSVC to the folder of a copy of "
     "cl.exe, with INCLUDE and LIB. See docs/source-builds.md."
 )
-_PROGRAMS = ("cl.exe", "link.exe", "lib.exe")
+PROGRAMS = ("cl.exe", "link.exe", "lib.exe")
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,12 @@ class Msvc:
     """What its programs need in their environment."""
     identity: str
     """Changes with the compiler, its headers' folders and its libraries' folders."""
+
+
+def compile_flags(tensorflow: str) -> list[str]:
+    """The C++ standard must be the core's, because it changes `absl::string_view` in names."""
+    standard = "/std:c++17" if version_key(tensorflow) >= (2, 10) else "/std:c++14"
+    return [standard if flag.startswith("/std:") else flag for flag in COMPILE_FLAGS]
 
 
 def find_msvc() -> Msvc | None:
@@ -63,7 +69,7 @@ def find_msvc() -> Msvc | None:
 
 
 def _named(folder: Path) -> Msvc:
-    for program in _PROGRAMS:
+    for program in PROGRAMS:
         if not (folder / program).is_file():
             raise ToolError(
                 f"OPLINK_MSVC names {folder}, which holds no {program}.",

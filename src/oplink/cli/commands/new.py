@@ -1,0 +1,21 @@
+"""`oplink new`."""
+
+from pathlib import Path
+
+import click
+
+from oplink.catalog import lookup
+from oplink.cli import options
+from oplink.cli.text import echo
+from oplink.pipeline.scaffold import write_op
+
+
+@click.command("new")
+@click.argument("folder", metavar="DIR", type=options.FOLDER)
+def command(folder: Path) -> None:
+    """Write a small working op, with its recipe and its check, to DIR."""
+    for path in write_op(folder):
+        echo(f"Wrote {path}")
+    name = f"./{folder}" if str(folder) in lookup.recipe_names() else str(folder)
+    quoted = f'"{name}"' if " " in name else name
+    echo(f"Build it with: oplink build {quoted} --host tfjava-1.1.0")

@@ -1,0 +1,103 @@
+"""Getting sources into a folder of oplink's own: from an archive, or from the user's folder."""
+
+import lzma
+import os
+import posixpath
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from oplink import files
+from oplink.errors import InputError
+from oplink.inputs import archives
+from oplink.inputs.cores import is_archive
+
+BAZELRC = ".bazelrc"
+_FIX = "Check the recipe's `archive`, and delete the file to download it again."
+
+
+def unpack(path: Path, folder: Path, keep: Sequence[str], commit: str | None = None) -> None:
+    """Unpack the files that match `keep`, without the one top folder that they all may share.
+
+    Git writes the commit into the archives that it makes; `commit` must be that one.
+    """
+    if is_archive(path):
+        with archives.open_zip(path) as archive:
+            _require_commit(path, archive.comment.decode(errors="replace"), commit)
+            for member, name in _chosen(path, archives.member_names(archive), keep).items():
+                archives.extract(archive, member, folder / name)
+        return
+    try:
+        with tarfile.open(path) as tar:
+            _require_commit(path, tar.pax_headers.get("comment", ""), commit)
+            _unpack_tar(path, tar, folder, keep)
+    except (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError):
+        raise InputError(f"{path} is not a whole tar or zip archive.", _FIX) from None
+
+
+def _require_commit(path: Path, stated: str, commit: str | None) -> None:
+    if commit and stated != commit:
+        raise InputError(f"{path} is not git's archive of the commit {commit}.", _FIX)
+
+
+def _unpack_tar(path: Path, tar: tarfile.TarFile, folder: Path, keep: Sequence[str]) -> None:
+    """A link to a file of the archive becomes a copy. Other links and devices are left out."""
+    members = tar.getmembers()
+    regular = {posixpath.normpath(member.name): member for member in members if member.isfile()}
+    contents = [(member.name, member) for member in members if member.isfile()]
+    for link in (member for member in members if member.issym() or member.islnk()):
+        base = posixpath.dirname(link.name) if link.issym() else ""
+        if target := regular.get(posixpath.normpath(posixpath.join(base, link.linkname))):
+            contents.append((link.name, target))
+    chosen = _chosen(path, [name for name, _ in contents], keep)
+    contents = [(name, member) for name, member in contents if name in chosen]
+    archives.check_members(path, ((name, member.size) for name, member in contents))
+    files.require_space(folder, sum(member.size for _, member in contents), path.name)
+    # In the archive's order: going back in a compressed one means reading it from its start.
+    for name, member in sorted(contents, key=lambda item: item[1].offset):
+        destination = folder / chosen[name]
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        if source := tar.extractfile(member):
+            with source, destination.open("wb") as file:
+                shutil.copyfileobj(source, file, files.CHUNK)
+        if member.mode & 0o100:
+            destination.chmod(0o755)
+
+
+def _chosen(path: Path, members: Sequence[str], keep: Sequence[str]) -> dict[str, str]:
+    """Each wanted member's path in the folder."""
+    names = {member: posixpath.normpath(member) for member in members}
+    tops = {name.partition("/")[:2] for name in names.values()}
+    if len(tops) == 1 and tops.pop()[1]:
+        names = {member: name.partition("/")[2] for member, name in names.items()}
+    for pattern in keep:
+        if not any(fnmatchcase(name, pattern) for name in names.values()):
+            raise InputError(f"{path} holds no file that matches '{pattern}'.", "Check the recipe.")
+    return {
+        member: name
+        for member, name in names.items()
+        if any(fnmatchcase(name, pattern) for pattern in keep)
+    }
+
+
+def copy(source: Path, folder: Path, skip: Iterable[Path]) -> None:
+    """Copy the files that `files.tree_key` covers, and Bazel's settings."""
+    source = source.resolve()
+    skipped = {path.resolve() for path in skip}
+    for top, folders, names in os.walk(source):
+        here = Path(top)
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith((".", "__pycache__")) and here / name not in skipped
+        ]
+        destination = folder / here.relative_to(source)
+        destination.mkdir(parents=True, exist_ok=True)
+        for name in names:
+            if (name == BAZELRC or not name.startswith(".")) and (here / name).is_file():
+                shutil.copyfile(here / name, destination / name)
+                if os.access(here / name, os.X_OK):
+                    (destination / name).chmod(0o755)

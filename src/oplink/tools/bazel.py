@@ -1,0 +1,153 @@
+"""Finding Bazel, running one build, and reading how it ended."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oplink import process
+from oplink.catalog.hosts import version_key
+from oplink.errors import CompileError, ToolError
+
+DEFAULT_VERSION = "7.7.1"
+_HOW_TO_GET = (
+    "Install Bazelisk, which fetches the version that each recipe needs (on Windows: winget "
+    "install Bazel.Bazelisk), or set OPLINK_BAZEL to Bazel {version}. See docs/source-builds.md."
+)
+_MSVC_ERROR = re.compile(r"\berror [A-Z]+\d{4}\b")
+_UNRESOLVED = re.compile(r"\bLNK20(01|19)\b")
+
+
+@dataclass(frozen=True)
+class Bazel:
+    program: Path
+    version: str
+    flags: tuple[str, ...]
+    """The user's, which come last."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    workspace: Path
+    output_base: Path
+    user_root: Path
+    """For what builds can share: Bazel's own files, and its downloads."""
+    targets: Sequence[str]
+    flags: Sequence[str] = ()
+    offline: bool = False
+    launcher: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+def find_bazel(needed: str | None = None) -> Bazel:
+    """A Bazel with the major version of `needed`. Bazelisk gives exactly that version."""
+    version = needed or DEFAULT_VERSION
+    fix = _HOW_TO_GET.format(version=version)
+    named = os.environ.get("OPLINK_BAZEL")
+    program = shutil.which(named) if named else shutil.which("bazelisk") or shutil.which("bazel")
+    if not program:
+        cause = (
+            f"OPLINK_BAZEL names {named}, which is not a program" if named else "Bazel is missing"
+        )
+        raise ToolError(f"{cause}, and the source route needs it.", fix)
+    finished = process.run([program, "--version"], env=_bazelisk(version), timeout=900)
+    found = re.search(r"^bazel (\d+(?:\.\d+)+)", finished.output, re.MULTILINE)
+    if not found:
+        raise ToolError(f"{program} does not say which Bazel it is:\n{finished.tail()}", fix)
+    if found[1].split(".")[0] != version.split(".")[0]:
+        raise ToolError(f"{program} is Bazel {found[1]}, and the recipe needs {version}.", fix)
+    flags = split_flags(os.environ.get("OPLINK_BAZEL_FLAGS", ""))
+    return Bazel(Path(program).absolute(), found[1], flags)
+
+
+def split_flags(text: str) -> tuple[str, ...]:
+    """Split at spaces outside quotes. A backslash is part of a path, not an escape."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.escape, words.commenters = True, "", ""
+    try:
+        return tuple(words)
+    except ValueError:
+        raise ToolError("OPLINK_BAZEL_FLAGS has an unclosed quote.", "Close it.") from None
+
+
+def _bazelisk(version: str) -> dict[str, str]:
+    return {"USE_BAZEL_VERSION": version}
+
+
+def _shell() -> dict[str, str]:
+    """Git's bash for genrules. Left to itself, Bazel may take WSL's, which cannot run them."""
+    if sys.platform == "win32" and "BAZEL_SH" not in os.environ and (git := shutil.which("git")):
+        for folder in Path(git).parents:
+            if (folder / "bin/bash.exe").is_file():
+                return {"BAZEL_SH": str(folder / "bin/bash.exe")}
+    return {}
+
+
+def build(bazel: Bazel, call: Invocation, log: Path, on_line: Callable[[str], None]) -> list[Path]:
+    """Build the targets and give their files. The output goes to `log` and to `on_line`."""
+    events = call.output_base.with_name("events.json")
+    argv = [
+        *call.launcher,
+        str(bazel.program),
+        "--batch",  # leaves no server behind
+        "--nosystem_rc",
+        "--nohome_rc",
+        "--host_jvm_args=-XX:TieredStopAtLevel=1",  # leaves the processors to the compiler
+        f"--output_user_root={call.user_root}",
+        f"--output_base={call.output_base}",
+        "build",
+        "--color=no",
+        "--curses=no",
+        "--show_result=0",
+        "--show_progress_rate_limit=2",
+        "--experimental_convenience_symlinks=ignore",
+        f"--build_event_json_file={events}",
+        *(["--noenable_bzlmod"] if version_key(bazel.version) >= (7,) else []),
+        *(["--experimental_repository_disable_download"] if call.offline else []),
+        *call.flags,
+        *bazel.flags,
+        "--",
+        *call.targets,
+    ]
+    env = {**_bazelisk(bazel.version), **_shell(), **call.env}
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("w", encoding="utf-8", buffering=1) as file:
+
+        def hear(line: str) -> None:
+            file.write(f"{line}\n")
+            on_line(line)
+
+        finished = process.run(argv, cwd=call.workspace, env=env, on_line=hear)
+    if finished.code != 0:
+        raise failure(finished, log)
+    return outputs(events.read_text("utf-8", errors="replace"))
+
+
+def failure(finished: process.Finished, log: Path) -> CompileError:
+    """The first error of the compiler or the linker, or else Bazel's own."""
+    lines = finished.output.splitlines()
+    fix = f"The whole log is in {log}"
+    if first := next(filter(_MSVC_ERROR.search, lines), None):
+        if _UNRESOLVED.search(first):
+            fix = f"If it is TensorFlow's, this host's core does not export it. {fix}"
+        return CompileError(f"The build failed. Its first error:\n  {first.strip()}", fix)
+    own = [line for line in lines if line.startswith(("ERROR:", "Error", "FATAL:"))]
+    return CompileError("Bazel failed:\n  " + "\n  ".join(own[:3] or lines[-10:]), fix)
+
+
+def outputs(events: str) -> list[Path]:
+    """The files of the targets, from Bazel's build events."""
+    from urllib.request import url2pathname  # slow to import
+
+    found = {
+        Path(url2pathname(file["uri"].removeprefix("file://")))
+        for line in events.splitlines()
+        for file in json.loads(line).get("namedSetOfFiles", {}).get("files", ())
+        if file.get("uri", "").startswith("file://")
+    }
+    return sorted(found)

@@ -1,0 +1,85 @@
+"""The Bazel repository `@oplink`: MSVC as a toolchain, the headers and the import library."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from oplink import files
+from oplink.tools.machine import Machine
+from oplink.tools.msvc import LINK_FLAGS, PROGRAMS, Msvc, compile_flags
+
+REPOSITORY = Path(__file__).with_name("bazel_repository")
+_IMPORT_LIBRARY = "tensorflow.lib"
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    msvc: Msvc
+    machine: Machine
+    tensorflow: str
+    headers: Path
+    import_library: Path
+
+    def install(self, folder: Path, workspace: Path) -> list[str]:
+        """Write the repository to `folder`, tell `workspace` of it, and give Bazel's flags."""
+        files.remove_tree(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in REPOSITORY.iterdir():
+            (folder / path.name).write_bytes(_with_unix_line_ends(path))
+        shutil.copyfile(self.import_library, folder / _IMPORT_LIBRARY)
+        if self.machine.launcher:
+            for program in PROGRAMS:
+                files.write_whole(folder / "wine" / program, (folder / "launcher.sh").read_bytes())
+                (folder / "wine" / program).chmod(0o755)
+        settings = json.dumps(self._settings(), indent=4, ensure_ascii=False)
+        (folder / "settings.bzl").write_bytes(f"SETTINGS = {settings}\n".encode())
+        preferred = workspace / "WORKSPACE.bazel"
+        with (preferred if preferred.is_file() else workspace / "WORKSPACE").open("ab") as file:
+            file.write((folder / "WORKSPACE.suffix").read_bytes())
+        return [
+            f"--override_repository=oplink={folder.as_posix()}",
+            "--platforms=@oplink//:windows",
+            "--extra_toolchains=@oplink//:toolchain",
+            "--incompatible_enable_cc_toolchain_resolution",
+            "--cpu=x64_windows",
+            "--compilation_mode=opt",
+            "--spawn_strategy=local",  # Windows has no sandbox, and Wine cannot work in one
+            "--nobuild_runfile_links",
+            # The switches of tensorflow-text, Addons and TensorFlow's custom-op template.
+            f"--repo_env=TF_HEADER_DIR={self.headers.as_posix()}",
+            f"--repo_env=TF_SHARED_LIBRARY_DIR={folder.as_posix()}",
+            f"--repo_env=TF_SHARED_LIBRARY_NAME={_IMPORT_LIBRARY}",
+        ]
+
+    def launcher(self, folder: Path) -> list[str]:
+        """What Bazel itself must be started with."""
+        wine = self.machine.launcher
+        return ["bash", str(folder / "with_wine.sh"), *wine] if wine else []
+
+    def _settings(self) -> dict[str, object]:
+        msvc, machine = self.msvc, self.machine
+        # With the identity in each action, another compiler in the same folder rebuilds all.
+        env = {**msvc.env, **machine.env, "OPLINK_COMPILER": msvc.identity}
+        if machine.launcher:
+            tools, system_headers = "wine", []
+            env |= {"OPLINK_WINE": machine.launcher[0], "OPLINK_MSVC": machine.path(msvc.bin)}
+            env["PATH"] = os.defpath
+        else:
+            tools = msvc.bin.as_posix()
+            folders = filter(None, msvc.env["INCLUDE"].split(";"))
+            system_headers = [Path(os.path.normpath(folder)).as_posix() for folder in folders]
+            env["PATH"] = str(msvc.bin)
+        return {
+            "tools": tools,
+            "system_headers": system_headers,
+            "env": {name: value for name, value in env.items() if value},
+            "headers": self.headers.as_posix(),
+            "compile_flags": compile_flags(self.tensorflow),
+            "link_flags": LINK_FLAGS,
+        }
+
+
+def _with_unix_line_ends(path: Path) -> bytes:
+    return path.read_bytes().replace(b"\r\n", b"\n")
