@@ -33,6 +33,8 @@ class Release(Strict, frozen=True):
     """The minor versions that it is made for. Sources that name none are tried on any."""
     wheels: dict[Platform, Pin] = {}
     source: Source | None = None
+    tflite_shim: bool = False
+    """Whether some of its Windows libraries need the bridge, in a core not cut from a wheel."""
     left_out: tuple[LeftOut, ...] = ()
     """Left out of Windows bundles."""
     broken: tuple[Broken, ...] = ()

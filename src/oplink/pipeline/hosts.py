@@ -24,7 +24,7 @@ def own_core(host: Host, cache: Cache) -> Core:
 
 def link_host(host: Host) -> Host:
     """The host whose core op libraries link to. Legacy TF Java's own has no C++ op API."""
-    return lookup.wheel_core(host.tensorflow) if host.kind == "tfjava-legacy" else host
+    return lookup.wheel_core(host.minor) if host.kind == "tfjava-legacy" else host
 
 
 def link_core(host: Host, platform: Platform, cache: Cache) -> Core:

@@ -7,7 +7,7 @@ from oplink.binary.pe import Image
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import Gap, rules
 from oplink.catalog.targets import Target
-from oplink.errors import InputError, ToolError
+from oplink.errors import InputError
 from oplink.inputs import archives
 from oplink.inputs.cache import Cache
 from oplink.pipeline import bridging
@@ -25,7 +25,7 @@ from oplink.steps.relink import Relinked, relink
 
 
 def prepare(target: Target, options: Options, cache: Cache) -> str:
-    return bridging.prepare(target, options, cache)
+    return bridging.prepare(target, options)
 
 
 def pins(target: Target) -> list[Pin]:
@@ -105,10 +105,7 @@ def _gap(image: Image, core: Image, core_name: str) -> Gap | None:
 
 def _without_bridge(job: Job, blocked: dict[str, Gap]) -> list[Omission]:
     if blocked and job.options.complete:
-        raise ToolError(
-            f"--complete was given, and {', '.join(blocked)} need a bridge that MSVC compiles.",
-            "Install Visual Studio's C++ tools, or set OPLINK_MSVC; see docs/source-builds.md.",
-        )
+        raise bridging.incomplete(job.target)
     return [
         Omission(name, f"{gap.reason}; a build with MSVC present adds it")
         for name, gap in blocked.items()
