@@ -1,28 +1,41 @@
 """Everything that can be built, as `oplink list` reports it."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from oplink.catalog import lookup, records
-from oplink.catalog.hosts import WINDOWS, Host
-from oplink.catalog.targets import NEVER_BUILT, Target
+from oplink.catalog.hosts import WINDOWS, Host, Kind, Platform
+from oplink.catalog.targets import Route, Target
+from oplink.pipeline.core_bundle import core_name
+from oplink.steps.manifest import Status
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, kw_only=True):
+    """One target. Its bundle is NAME.zip, which `oplink COMMAND...` builds."""
+
     name: str
-    kind: str
+    kind: Literal["ops", "core"]
     recipe: str
     version: str
     host: str
+    host_kind: Kind
     tensorflow: str
-    platform: str
-    route: str
-    status: str
+    platform: Platform
+    route: Route
+    status: Status | Literal["does not fit", "never built"]
     ran_on: str | None
     needs_avx: bool | None
     bazel: str | None
     """The Bazel version that the sources ask for."""
     command: tuple[str, ...]
-    """The arguments of `oplink` that build it."""
+
+
+class Listing(Struct, frozen=True):
+    """What `oplink list --json` prints. Readers must ignore keys that they do not know."""
+
+    format: Literal[1]
+    targets: list[Entry]
 
 
 def entries() -> list[Entry]:
@@ -31,44 +44,42 @@ def entries() -> list[Entry]:
 
 
 def _of_target(target: Target) -> Entry:
-    recipe, version, source = target.recipe.name, target.release.version, target.release.source
-    command = ("build", f"{recipe}=={version}", "--host", target.host.name)
-    command_tail = ("--platform", target.platform, "--from", target.route)
-    bazel = source.bazel if source and target.route == "source" else None
+    recipe, release, host = target.recipe.name, target.release, target.host
+    selectors = ("--host", host.name, "--platform", target.platform, "--from", target.route)
+    command = ("build", f"{recipe}=={release.version}", *selectors)
+    bazel = release.source.bazel if release.source and target.route == "source" else None
     return _entry(
-        target.name, "ops", recipe, version, target.host, target.platform, target.route, bazel,
-        command + command_tail,
-    )  # fmt: skip
+        target.name, recipe, release.version, host, command, target.platform, target.route, bazel
+    )
 
 
 def _of_core(host: Host) -> Entry:
-    name, version = f"{host.name}-{WINDOWS}", host.tensorflow
-    return _entry(name, "core", "core", version, host, WINDOWS, "wheel", None, ("core", version))
+    return _entry(core_name(host), "core", host.tensorflow, host, ("core", host.tensorflow))
 
 
 def _entry(
     name: str,
-    kind: str,
     recipe: str,
     version: str,
     host: Host,
-    platform: str,
-    route: str,
-    bazel: str | None,
     command: tuple[str, ...],
+    platform: Platform = WINDOWS,
+    route: Route = "wheel",
+    bazel: str | None = None,
 ) -> Entry:
     record = records.targets().get(name)
     core = records.cores().get(host.name) if platform == WINDOWS else None
     return Entry(
         name=name,
-        kind=kind,
+        kind="core" if command[0] == "core" else "ops",
         recipe=recipe,
         version=version,
         host=host.name,
+        host_kind=host.kind,
         tensorflow=host.tensorflow,
         platform=platform,
         route=route,
-        status=record.status if record else NEVER_BUILT,
+        status=record.status if record else "never built",
         ran_on=record.ran_on if record else None,
         needs_avx=core.needs_avx if core else None,
         bazel=bazel,
