@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import files
+from oplink.catalog.rules import rules
 from oplink.tools.machine import Machine
 from oplink.tools.msvc import LINK_FLAGS, PROGRAMS, Msvc, compile_flags
 
@@ -71,13 +72,14 @@ class Toolchain:
             folders = filter(None, msvc.env["INCLUDE"].split(";"))
             system_headers = [Path(os.path.normpath(folder)).as_posix() for folder in folders]
             env["PATH"] = str(msvc.bin)
+        rebinds = [f"/ALTERNATENAME:{rule.symbol}={rule.to}" for rule in rules().rebinds]
         return {
             "tools": tools,
             "system_headers": system_headers,
             "env": {name: value for name, value in env.items() if value},
             "headers": self.headers.as_posix(),
             "compile_flags": compile_flags(self.tensorflow),
-            "link_flags": LINK_FLAGS,
+            "link_flags": [*LINK_FLAGS, *rebinds],
         }
 
 
