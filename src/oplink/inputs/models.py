@@ -1,0 +1,196 @@
+"""Finding the graph in whatever a user calls a model."""
+
+import codecs
+import posixpath
+import shutil
+import tarfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from oplink import files
+from oplink.binary import graphs
+from oplink.binary.identify import HEAD, identify
+from oplink.errors import InputError
+from oplink.inputs import archives
+
+SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
+_LARGEST = 2 << 30  # protobuf's own limit
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_AGAIN = "Download or copy it again."
+_GIVE = "Give a SavedModel folder, a saved_model.pb or .pbtxt, a frozen graph, or a TF Hub archive."
+_EXPORT = (
+    "Hosts load SavedModels. Export one in Python with model.export(FOLDER), or in Keras 2 with "
+    "tf.saved_model.save(model, FOLDER), and give that folder."
+)
+
+
+@dataclass(frozen=True)
+class Model:
+    path: Path
+    """The file that holds the graph, or the archive that holds that file."""
+    member: str | None
+    graph: graphs.Graph
+    data: bytes
+    """The graph's file. Text is in UTF-8, however it was saved."""
+    is_text: bool
+
+
+def read_model(path: Path) -> Model:
+    if path.is_dir():
+        path = _file_in_folder(path)
+    with path.open("rb") as file:
+        kind = identify(file.read(HEAD)).format
+    member = None
+    if kind == "zip":
+        member, data = _from_zip(path)
+    elif kind == "gzip" or tarfile.is_tarfile(path):
+        member, data = _from_tar(path)
+    else:
+        with path.open("rb") as file:
+            _refuse_other_formats(str(path), file.read(HEAD))
+        _require_small(str(path), path.stat().st_size)
+        data = path.read_bytes()
+    return _parse(path, member, data)
+
+
+def unpack(model: Model, folder: Path) -> Path:
+    """Unpack the SavedModel of an archive, and give its folder."""
+    top = posixpath.dirname(model.member or "")
+    prefix = f"{top}/" if top else ""
+    if tarfile.is_tarfile(model.path):
+        with _open_tar(model.path) as tar:
+            entries = [e for e in tar if e.isfile() and e.name.startswith(prefix)]
+            archives.check_members(model.path, ((e.name, e.size) for e in entries))
+            files.require_space(folder, sum(e.size for e in entries), "Unpacking the model")
+            for entry in entries:
+                (folder / entry.name).parent.mkdir(parents=True, exist_ok=True)
+                if source := tar.extractfile(entry):
+                    with (folder / entry.name).open("wb") as file:
+                        shutil.copyfileobj(source, file, files.CHUNK)
+    else:
+        with archives.open_zip(model.path) as archive:
+            for member in archives.member_names(archive):
+                if member.startswith(prefix):
+                    archives.extract(archive, member, folder / member)
+    return folder / top
+
+
+def _file_in_folder(folder: Path) -> Path:
+    for name in SAVED_MODEL_FILES:
+        if (folder / name).is_file():
+            return folder / name
+    patterns = ("*/saved_model.pb*", "*/*/saved_model.pb*", "*/*/*/saved_model.pb*")
+    if below := sorted({f.parent for pattern in patterns for f in islice(folder.glob(pattern), 5)}):
+        raise InputError(
+            f"{folder} is not a model, but a folder above one.",
+            f"Give the folder that holds saved_model.pb: {', '.join(map(str, below))}",
+        )
+    if any((folder.absolute().parent / name).is_file() for name in SAVED_MODEL_FILES):
+        raise InputError(f"{folder} is a part of a model.", f"Give {folder.absolute().parent}")
+    suffixes = (".pb", ".pbtxt", ".meta", ".h5", ".keras", ".tflite", ".gz", ".zip")
+    others = sorted(str(file) for file in folder.iterdir() if file.suffix in suffixes)
+    fix = f"Name the file itself: {', '.join(others[:5])}" if others else _GIVE
+    raise InputError(f"{folder} holds no saved_model.pb.", fix)
+
+
+def _is_graph_file(member: str) -> bool:
+    return posixpath.basename(member) in SAVED_MODEL_FILES
+
+
+def _choose(path: Path, members: Sequence[str]) -> str:
+    found = sorted(filter(_is_graph_file, members), key=lambda name: (name.count("/"), name))
+    if not found:
+        if {"config.json", "model.weights.h5"} <= set(members):
+            raise InputError(f"{path} is a Keras model (.keras), which holds no graph.", _EXPORT)
+        raise InputError(f"{path} is an archive with no saved_model.pb.", f"Unpack it. {_GIVE}")
+    depth = found[0].count("/")
+    folders = sorted({posixpath.dirname(name) for name in found if name.count("/") == depth})
+    if len(folders) > 1:
+        raise InputError(
+            f"{path} holds several models: {', '.join(folders)}.", "Unpack it, and give one."
+        )
+    return found[0]
+
+
+def _from_zip(path: Path) -> tuple[str, bytes]:
+    with archives.open_zip(path) as archive:
+        member = _choose(path, archives.member_names(archive))
+        _require_small(member, archive.getinfo(member).file_size)
+        return member, archive.read(member)
+
+
+@contextmanager
+def _open_tar(path: Path) -> Iterator[tarfile.TarFile]:
+    try:
+        with tarfile.open(path) as tar:
+            yield tar
+    except (tarfile.TarError, EOFError, zlib.error) as error:
+        why = str(error).partition("\n")[0].rstrip(":")
+        raise InputError(
+            f"{path} is cut short, damaged, or not a tar archive: {why}.",
+            f"{_AGAIN} If it is one gzipped file, unpack it first.",
+        ) from None
+
+
+def _from_tar(path: Path) -> tuple[str, bytes]:
+    names, found = [], {}
+    with _open_tar(path) as tar:
+        for entry in tar:  # in one pass, since gzip cannot seek
+            names += [entry.name] if entry.isfile() else []
+            if entry.isfile() and _is_graph_file(entry.name) and (file := tar.extractfile(entry)):
+                archives.check_members(path, [(entry.name, entry.size)])
+                _require_small(entry.name, entry.size)
+                found[entry.name] = file.read()
+    member = _choose(path, names)
+    return member, found[member]
+
+
+def _require_small(label: str, size: int) -> None:
+    if size > _LARGEST:
+        raise InputError(f"{label} has {size >> 20} MB, and no graph can pass 2 GB.", _GIVE)
+
+
+def _refuse_other_formats(label: str, head: bytes) -> None:
+    identity = identify(head)
+    if identity.format == "empty":
+        raise InputError(f"{label} is empty.", _AGAIN)
+    if identity.format == "lfs":
+        raise InputError(
+            f"{label} is a Git LFS pointer, not the model.", "In its repository, run: git lfs pull"
+        )
+    if head.startswith(b"\x89HDF\r\n"):
+        raise InputError(f"{label} is a Keras HDF5 model (.h5), which holds no graph.", _EXPORT)
+    if head[4:8] == b"TFL3":
+        raise InputError(
+            f"{label} is a TensorFlow Lite model, which LiteRT runs and no TensorFlow core does.",
+            "Give the SavedModel that it was converted from.",
+        )
+    if head.lstrip().lower().startswith((b"<!doctype", b"<html")):
+        raise InputError(f"{label} is a web page, not the model.", "Download the file itself.")
+    if identity.format in ("pe", "elf", "macho"):
+        raise InputError(f"{label} is {identity}, not a model.", "For that, use `oplink doctor`.")
+
+
+def _parse(path: Path, member: str | None, data: bytes) -> Model:
+    label = f"{member} in {path}" if member else str(path)
+    _refuse_other_formats(label, data[:HEAD])
+    if graph := graphs.from_binary(data):
+        return Model(path, member, graph, data, is_text=False)
+    if not data.startswith(_WIDE) and identify(data[:HEAD].rstrip(b"\x1a")).format != "text":
+        raise InputError(f"{label} is cut short, damaged, or not a graph.", f"{_AGAIN} {_GIVE}")
+    # TensorFlow escapes whatever is not ASCII, so only a comment can be in another encoding.
+    text = data.decode("utf-16" if data.startswith(_WIDE) else "utf-8-sig", errors="replace")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+    try:
+        graph = graphs.from_text(text)
+    except ValueError as error:
+        raise InputError(
+            f"{label} is cut short, or not a graph in text form: {error}", f"{_AGAIN} {_GIVE}"
+        ) from None
+    if graph is None:
+        raise InputError(f"{label} is text that holds no graph, or a node with no op.", _GIVE)
+    return Model(path, member, graph, text.encode(), is_text=True)

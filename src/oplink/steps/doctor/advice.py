@@ -1,0 +1,70 @@
+"""The commands that the doctor prescribes."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from oplink.catalog import lookup, records
+from oplink.catalog.hosts import Host, minor, version_key
+from oplink.errors import UsageError
+from oplink.steps.doctor.findings import Command, span
+from oplink.steps.doctor.setting import CoreInUse
+from oplink.steps.supply import preference, some_hosts
+
+
+def build_command(recipe: str, core: CoreInUse | None, versions: Collection[str]) -> Command | None:
+    """What builds the recipe for the core or, with no core, for a host of one of `versions`."""
+    if core and core.host is None:
+        if core.file is None or core.is_legacy_java:
+            return None
+        candidates = [(Host("file", "file", core.tensorflow, {}), "--core", core.file.place.source)]
+    else:
+        hosts = [core.host] if core and core.host else hosts_of(versions)
+        candidates = [(host, "--host", host.name) for host in hosts]
+    for host, option, value in candidates:
+        with suppress(UsageError):
+            lookup.select(recipe, [host])
+            return ("oplink", "build", recipe, option, value)
+    return None
+
+
+def hosts_of(versions: Collection[str]) -> list[Host]:
+    """The most used first."""
+    fitting = (host for host in lookup.hosts().values() if host.minor in versions)
+    return sorted(fitting, key=preference, reverse=True)
+
+
+def use_other_host(versions: Collection[str]) -> str:
+    if not (hosts := hosts_of(versions)):
+        return "Build the library again, for this version of TensorFlow."
+    return f"Use a host of TensorFlow {span(versions)}: {some_hosts(hosts)}."
+
+
+def exporters(symbol: str) -> str:
+    versions = records.symbols().get(symbol)
+    return f"exported by TensorFlow {span(versions)}" if versions else "in no catalog core's C API"
+
+
+def nearest_core(version: str, symbols: Iterable[str], *, avx: bool = True) -> Host | None:
+    """The `oplink core` nearest to `version` that exports `symbols`; of two, the newer.
+
+    With `avx` false, only one that runs without AVX.
+    """
+    wanted = [records.symbols().get(name, frozenset()) for name in symbols]
+    cores = [host for host in lookup.hosts().values() if host.kind == "core"]
+    order = sorted({minor(version), *(core.minor for core in cores)}, key=version_key)
+    fitting = [
+        core
+        for core in cores
+        if all(core.minor in versions for versions in wanted)
+        and (avx or (core.name in records.cores() and not records.cores()[core.name].needs_avx))
+    ]
+
+    def distance(core: Host) -> tuple[int, int]:
+        steps = order.index(core.minor) - order.index(minor(version))
+        return abs(steps), -steps
+
+    return min(fitting, key=distance, default=None)
+
+
+def core_command(core: Host | None) -> Command | None:
+    return ("oplink", "core", core.tensorflow) if core else None

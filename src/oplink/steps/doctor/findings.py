@@ -1,0 +1,69 @@
+"""What the doctor reports."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from oplink.binary.demangle import demangle
+from oplink.catalog.hosts import version_key
+
+# In the order of the report: a cause stands before those that it would hide or bring about.
+Code = Literal[
+    "java-not-64-bit",
+    "wrong-format",
+    "damaged",
+    "no-avx",
+    "no-cpp-api",
+    "other-version",
+    "python-core",
+    "other-core",
+    "two-cores",
+    "missing-cuda",
+    "missing-dll",
+    "missing-symbols",
+    "missing-entry-point",
+    "old-runtime",
+    "path",
+    "two-copies",
+    "known-broken",
+    "op-not-registered",
+    "empty-op-list",
+    "no-native-jar",
+    "crash",
+    "not-found",
+    "unknown-message",
+]
+Command = tuple[str, ...]
+_SHOWN = 8
+
+
+class Finding(Struct, frozen=True):
+    """A cause and its fix. `command`, if there is one, carries out the fix or finds it."""
+
+    code: Code
+    cause: str
+    fix: str
+    command: Command | None = None
+    details: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+
+
+def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(dict.fromkeys(findings), key=lambda f: get_args(Code).index(f.code)))
+
+
+def some(lines: Sequence[str]) -> tuple[str, ...]:
+    rest = len(lines) - _SHOWN
+    return (*lines[:_SHOWN], *([f"and {rest} more"] if rest > 0 else []))
+
+
+def readable(symbols: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(map(demangle, set(symbols))))
+
+
+def span(versions: Iterable[str]) -> str:
+    """TensorFlow versions, in a few words."""
+    found = sorted(versions, key=version_key)
+    return " or ".join(found) if len(found) < 3 else f"{found[0]} to {found[-1]}"

@@ -1,0 +1,212 @@
+"""Whether op libraries and bindings fit the core that they will meet."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oplink.catalog import lookup, records
+from oplink.catalog.hosts import minor
+from oplink.catalog.rules import rules
+from oplink.steps.doctor import advice
+from oplink.steps.doctor.examine import File
+from oplink.steps.doctor.findings import Code, Command, Finding, readable, some, span
+from oplink.steps.doctor.setting import CoreInUse
+from oplink.steps.supply import catalog_targets, library_ops, some_hosts
+
+
+@dataclass(frozen=True)
+class Use:
+    """What one file wants of a core."""
+
+    file: File
+    dll: str
+    """The name under which it imports the core, in lower case."""
+    symbols: tuple[str, ...]
+    core: CoreInUse | None
+
+    @property
+    def missing(self) -> list[str]:
+        return self.core.lacks(self.symbols) if self.core else []
+
+    @property
+    def versions(self) -> tuple[str, ...]:
+        bundle = self.file.place.bundle
+        return (minor(bundle.host.tensorflow),) if bundle else self.file.tensorflow
+
+
+def _in_gap(symbol: str) -> bool:
+    return any(gap.contains in symbol for gap in rules().gaps)
+
+
+def _unmendable(use: Use) -> list[str]:
+    """The missing symbols that neither a rebind nor the bridge makes up for."""
+    rebound = {rule.symbol for rule in rules().rebinds}
+    return [name for name in use.missing if name not in rebound and not _in_gap(name)]
+
+
+def _faults(use: Use) -> Iterator[Code]:
+    core = use.core
+    if core and core.is_legacy_java:
+        yield "no-cpp-api"
+        return
+    if core and use.versions and core.minor not in use.versions:
+        yield "other-version"
+    elif _unmendable(use) or (core and use.dll == core.name and use.missing):
+        yield "missing-symbols"
+    if use.dll in rules().python_cores:
+        yield "python-core"
+    elif core and use.dll != core.name:
+        yield "other-core"
+
+
+def library_findings(uses: Sequence[Use]) -> Iterator[Finding]:
+    """The libraries of one package mostly share their fault, and so share a finding."""
+    groups: dict[tuple[Code, CoreInUse | None, str | None, Path | None], list[Use]] = {}
+    for use in uses:
+        place = use.file.place
+        recipe = use.file.catalog[0] if use.file.catalog else None
+        for code in _faults(use):
+            groups.setdefault((code, use.core, recipe, place.archive), []).append(use)
+    for (code, core, recipe, _), group in groups.items():
+        yield _finding(code, core, recipe, group)
+    for use in uses:
+        yield from _known_broken(use)
+
+
+def _finding(code: Code, core: CoreInUse | None, recipe: str | None, uses: list[Use]) -> Finding:
+    labels = tuple(dict.fromkeys(use.file.label for use in uses))
+    who = labels[0] + (f" (with {len(labels) - 1} more like it)" if labels[1:] else "")
+    versions = _shared_versions(uses)
+    missing = readable(name for use in uses for name in use.missing)
+    fix, command = _fix(core, recipe, versions, uses)
+    details: tuple[str, ...] = ()
+    if code == "no-cpp-api":
+        cause = f"{core} has no C++ op API, so it can load no op library, such as {who}."
+        details, missing = _built_in(uses), ()
+    elif code == "python-core":
+        cause = f"{who} imports Python's core, {uses[0].dll}, which no other language has."
+        missing = ()
+    elif code == "other-core":
+        cause = f"{who} imports {uses[0].dll}, and the core of {core} is {core and core.name}."
+        missing = ()
+    else:
+        lack = f"lacks {len(missing)} of the symbols that it imports"
+        details = some(missing)
+        if code == "missing-symbols":
+            cause = f"{who} cannot load: {core} {lack}."
+        else:
+            cause = f"{who} is built for TensorFlow {span(versions)}, not for {core}"
+            cause += f", which {lack}." if missing else "."
+            if command and (hosts := advice.hosts_of(versions)):
+                details += (f"It fits: {some_hosts(hosts)}.",)
+    return Finding(code, cause, fix, command, details, labels, missing)
+
+
+def _shared_versions(uses: Sequence[Use]) -> set[str]:
+    each = [set(use.versions) for use in uses]
+    return set.intersection(*each) or set.union(*each)
+
+
+def _fix(
+    core: CoreInUse | None, recipe: str | None, versions: set[str], uses: list[Use]
+) -> tuple[str, Command | None]:
+    fits = core is None or not versions or core.minor in versions
+    whole = not any(map(_unmendable, uses))
+    plain = fits and whole and not any(_in_gap(name) for use in uses for name in use.missing)
+    relinkable = core and core.file and not core.is_legacy_java and plain
+    # A core that the user has needs no download, and a host's name is easier to read than a path.
+    named_host = core and core.host and core.label == core.host.name
+    build = recipe and advice.build_command(recipe, core, versions)
+    if build and (named_host or not relinkable):
+        return "Build a bundle for the host, and load the DLLs in its lib folder.", build
+    if core and core.file and relinkable:
+        sources = list(dict.fromkeys(use.file.place.source for use in uses))
+        out = str(Path("relinked").absolute())
+        command = ("oplink", "relink", *sources, "--core", core.file.place.source, "--out", out)
+        keep_going = ("--keep-going",) if uses[0].file.place.archive else ()
+        return "Relink to the core, and load the new DLLs.", command + keep_going
+    if core is None:
+        return "Add --host or --core, to get the command that relinks it.", None
+    if core.is_legacy_java:
+        return "Move to TF Java 0.3 or later, or to a core from `oplink core`.", None
+    if not fits:
+        return advice.use_other_host(versions), None
+    symbols = [name for use in uses for name in use.symbols]
+    fuller = advice.nearest_core(core.tensorflow, symbols)
+    if fuller and fuller.minor == core.minor and fuller != core.host:
+        return "This build of the core exports too little; use one that has more.", (
+            advice.core_command(fuller)
+        )
+    return "Build the library from source for this core; see docs/source-builds.md.", None
+
+
+def _built_in(uses: Sequence[Use]) -> tuple[str, ...]:
+    """The ops of these libraries that a later legacy TF Java has in its core."""
+    legacy = [host for host in lookup.hosts().values() if host.kind == "tfjava-legacy"]
+    libraries = {use.file.catalog for use in uses}
+    ops = {
+        op
+        for target in catalog_targets()
+        for library, defined in library_ops(target).items()
+        if (target.recipe.name, library) in libraries
+        for op in defined
+    }
+    lines = []
+    for host in legacy:
+        built_in = sorted(op for op in ops if host.name in records.core_ops().get(op, ()))
+        if built_in:
+            shown = sorted(built_in, key=lambda op: ("LSTM" not in op, op))
+            lines.append(
+                f"TensorFlow {host.minor} ({host.name}) has these built in, and needs no library "
+                f"for them: {', '.join(some(shown))}."
+            )
+    return tuple(lines)
+
+
+def _known_broken(use: Use) -> Iterator[Finding]:
+    versions = {use.core.minor} & set(use.versions) if use.core else set(use.versions)
+    for target in catalog_targets() if use.file.catalog and versions else ():
+        for broken in target.release.broken:
+            recipe = target.recipe.name
+            if use.file.catalog == (recipe, broken.library) and versions <= {
+                *target.release.tensorflow
+            }:
+                yield Finding(
+                    "known-broken",
+                    f'{use.file.label} loads, and then fails with "{broken.error}": '
+                    f"{broken.reason}.",
+                    f"Move to {broken.works_on}, where it works.",
+                    ("oplink", "build", recipe, "--host", broken.works_on),
+                    files=(use.file.label,),
+                )
+                return
+
+
+def binding_findings(use: Use) -> Iterator[Finding]:
+    file, core = use.file, use.core
+    if core is None:
+        return
+    if use.dll != core.name and not file.managed:
+        cause = f"{file.label} imports {use.dll}, and the core of {core} is {core.name}."
+        fix = "Use the binding and the core of one release."
+        yield Finding("other-core", cause, fix, files=(file.label,))
+    if not (missing := sorted(set(use.missing))):
+        return
+    effect = (
+        "A call to one throws EntryPointNotFoundException." if file.managed else "It cannot load."
+    )
+    # A .NET binding finds an entry point at its first call, so one that no core has may be unused.
+    wanted = [name for name in use.symbols if name in records.symbols() or not file.managed]
+    other = advice.nearest_core(core.tensorflow, wanted) if set(missing) & set(wanted) else None
+    named = readable(missing)
+    yield Finding(
+        "missing-entry-point",
+        f"{core} lacks {len(missing)} of the entry points that {file.label} imports. {effect}",
+        f"Use the core of TensorFlow {other.tensorflow}, which has them."
+        if other
+        else "Use the binding and the core of one release.",
+        advice.core_command(other),
+        some([f"{readable([name])[0]}: {advice.exporters(name)}" for name in missing]),
+        (file.label,),
+        named,
+    )

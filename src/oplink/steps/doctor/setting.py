@@ -1,0 +1,133 @@
+"""What the files will meet: a core, a JVM, a processor and the folders that Windows searches."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oplink.binary.identify import HEAD, Identity, identify
+from oplink.catalog import lookup, records
+from oplink.catalog.hosts import Host, minor
+from oplink.errors import InputError
+from oplink.steps.doctor.examine import File, Place, examine
+from oplink.steps.supply import preference
+
+_LEGACY = "tensorflow_jni.dll"
+
+
+@dataclass(frozen=True, eq=False)
+class CoreInUse:
+    """A core, known from its file or else from the records of its host."""
+
+    label: str
+    name: str
+    """The name by which DLLs import it, in lower case."""
+    tensorflow: str
+    needs_avx: bool
+    host: Host | None
+    file: File | None
+
+    @classmethod
+    def of_file(cls, file: File, host: Host | None = None) -> "CoreInUse":
+        version, size = file.tensorflow[0], file.place.path.stat().st_size
+        twins = [
+            one
+            for one in lookup.hosts().values()
+            if (record := records.cores().get(one.name))
+            and (one.tensorflow, record.size) == (version, size)
+        ]
+        label = host.name if host else file.label
+        host = host or max(twins, key=preference, default=None)
+        return cls(label, file.name.lower(), version, bool(file.needs_avx), host, file)
+
+    @classmethod
+    def of_records(cls, host: Host) -> "CoreInUse":
+        record = records.cores()[host.name]
+        return cls(host.name, record.file.lower(), host.tensorflow, record.needs_avx, host, None)
+
+    def __str__(self) -> str:
+        return f"{self.label} (TensorFlow {self.tensorflow})"
+
+    @property
+    def minor(self) -> str:
+        return minor(self.tensorflow)
+
+    @property
+    def is_legacy_java(self) -> bool:
+        if self.file:
+            return "Java_org_tensorflow_TensorFlow_version" in self.file.exports
+        return self.name == _LEGACY
+
+    def lacks(self, symbols: Iterable[str]) -> list[str]:
+        """From the records, only those that no core of this version exports."""
+        if self.file:
+            return [name for name in symbols if name not in self.file.exports]
+        known = records.symbols()
+        return [name for name in symbols if name in known and self.minor not in known[name]]
+
+
+@dataclass(frozen=True)
+class Java:
+    home: Path
+    identity: Identity
+    """Of its launcher."""
+    version: int | None
+
+
+def read_java(home: Path) -> Java:
+    launchers = [home / "bin" / name for name in ("java.exe", "java")]
+    launcher = next((path for path in launchers if path.is_file()), None)
+    if launcher is None:
+        raise InputError(f"{home} has no bin/java.exe.", "Give the folder that JAVA_HOME names.")
+    with launcher.open("rb") as file:
+        identity = identify(file.read(HEAD))
+    # The JRE inside a JDK 8 has no release file of its own.
+    releases = [path for path in (home / "release", home.parent / "release") if path.is_file()]
+    text = releases[0].read_text(errors="replace") if releases else ""
+    version = re.search(r'JAVA_VERSION="?(?:1\.)?(\d+)', text)
+    return Java(home, identity, int(version[1]) if version else None)
+
+
+def system_folders() -> tuple[Path, ...] | None:
+    """Where this machine's Windows looks for DLLs. None on any other system."""
+    if sys.platform != "win32":
+        return None
+    windows = Path(os.environ.get("SYSTEMROOT", r"C:\Windows"))
+    return (windows / "System32", windows, *map(Path, filter(None, os.get_exec_path())))
+
+
+@dataclass
+class Setting:
+    files: list[File]
+    java: Java | None = None
+    system: tuple[Path, ...] | None = None
+    """None if the machine that will load the files is out of sight."""
+    has_avx: bool | None = None
+    _listings: dict[Path, dict[str, Path]] = field(default_factory=dict)
+    _examined: dict[Path, File] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._examined = {file.place.path.resolve(): file for file in self.files}
+
+    def find(self, folder: Path, dll: str) -> Path | None:
+        """As Windows would, whatever the case of the name."""
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = {path.name.lower(): path for path in folder.iterdir()}
+            except OSError:
+                self._listings[folder] = {}
+        path = self._listings[folder].get(dll.lower())
+        return path if path and path.is_file() else None
+
+    def file_in(self, folder: Path, dll: str) -> File | None:
+        path = self.find(folder, dll)
+        if path is None:
+            return None
+        if path.resolve() not in self._examined:
+            self._examined[path.resolve()] = examine(Place(path, str(path)))
+        return self._examined[path.resolve()]
+
+    def beside(self, file: File, dll: str) -> File | None:
+        return self.file_in(file.place.path.parent, dll)
