@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from oplink.errors import UsageError, suggest
+
 EXISTING = click.Path(exists=True, path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -16,11 +18,24 @@ no_verify = click.option(
     "--no-verify", is_flag=True, help="Skip the run check, not the link check."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for errors too.")
+
+
+def _formats(_context: click.Context, _option: click.Parameter, value: str) -> tuple[str, ...]:
+    from oplink.pipeline.packages import FORMATS  # slow to import, and `relink` does not need it
+
+    names = [name.strip().lower() for name in value.split(",")]
+    for name in names:
+        if name not in FORMATS:
+            raise UsageError(f"There is no format '{name}'.", suggest(name, FORMATS))
+    return tuple(name for name in FORMATS if name in names)
+
+
 formats = click.option(
     "--format",
     "formats",
     default="zip",
     show_default=True,
     metavar="zip,jar,nupkg",
-    help="The packages to write.",
+    callback=_formats,
+    help="The packages to write, between commas.",
 )

@@ -13,11 +13,16 @@ from oplink.tools.machine import why_not
 _COLUMNS = ("Bundle", "Libraries", "Ops", "Check", "Left out or broken")
 
 
+def _written(bundle: Bundle) -> tuple[Path, ...]:
+    return bundle.packages or (bundle.path,)
+
+
 def _row(bundle: Bundle) -> tuple[str, ...]:
     manifest = bundle.manifest
     ops = sum(len(library.ops) for library in manifest.libraries)
     counts = (str(len(manifest.libraries)), str(ops)) if manifest.kind == "ops" else ("-", "-")
-    return (bundle.path.name, *counts, _check(manifest), "\n".join(_caveats(manifest)))
+    names = "\n".join(path.name for path in _written(bundle))
+    return (names, *counts, _check(manifest), "\n".join(_caveats(manifest)))
 
 
 def _check(manifest: Manifest) -> str:
@@ -42,9 +47,11 @@ def print_summary(bundles: Sequence[Bundle]) -> None:
     print_table(_COLUMNS, rows)
     if reused := sum(bundle.reused for bundle in bundles):
         echo(f"{reused} of {len(bundles)} up to date already.")
-    echo(f"Bundles and SHA256SUMS are in {bundles[0].path.parent}")
+    echo(f"Bundles and SHA256SUMS are in {_written(bundles[0])[0].parent}")
     for platform in sorted({b.manifest.platform for b in bundles if not b.manifest.ran_on}):
         echo(f"For the run check, run `oplink verify BUNDLE.zip` {why_not(platform) or 'here'}.")
+    if any(not b.manifest.ran_on and b.path not in _written(b) for b in bundles):
+        echo("It needs the zip, so add zip to --format.")
     if page := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(page).open("a", encoding="utf-8") as file:
             file.write(markdown_table(_COLUMNS, rows) + "\n")

@@ -13,7 +13,7 @@ from oplink.resources import PACKAGE, RECIPES
 from oplink.steps import manifest as manifests
 from oplink.steps import sbom
 from oplink.steps.manifest import Manifest
-from oplink.steps.pack import Contents, update_sums, write_zip
+from oplink.steps.pack import Contents, own_licence, update_sums, write_zip
 from oplink.steps.readme import readme
 
 
@@ -23,6 +23,8 @@ class Bundle:
     manifest: Manifest
     reused: bool = False
     """Whether it was up to date already."""
+    packages: tuple[Path, ...] = ()
+    """The files for the user, once they are chosen. If `path` is not one, it is in the cache."""
 
 
 def read_manifest(path: Path) -> Manifest:
@@ -41,6 +43,7 @@ def write_bundle(path: Path, manifest: Manifest, contents: Contents, licences: C
             "README.md": readme(manifest),
             sbom.FILE: sbom.of_bundle(manifest),
             **{f"licences/{name}": licences[name] for name in sorted(licences)},
+            "licences/oplink-LICENSE": own_licence(),
             **{name: contents[name] for name in sorted(contents)},
         },
     )
@@ -52,17 +55,22 @@ def record_sums(paths: list[Path], cache: Cache) -> None:
         update_sums(folder, paths)
 
 
-def make_once(path: Path, inputs: object, make: Callable[[], Manifest], cache: Cache) -> Bundle:
-    """Call `make` to write `path`, unless it is what the same code made of the same inputs."""
+def write_once(path: Path, inputs: object, write: Callable[[], object], cache: Cache) -> bool:
+    """Call `write`, unless `path` is what the same code made of the same inputs: then give True."""
     stamp = cache.root / "built" / files.key(_own_key(), path.name, inputs)
     with cache.lock("bundle", path.resolve()):
-        if path.is_file() and stamp.exists() and stamp.read_text() == files.sha256(path):
-            bundle = Bundle(path, read_manifest(path), reused=True)
-        else:
-            bundle = Bundle(path, make())
+        reused = path.is_file() and stamp.exists() and stamp.read_text() == files.sha256(path)
+        if not reused:
+            write()
             files.write_whole(stamp, files.sha256(path).encode())
         record_sums([path], cache)
-    return bundle
+    return reused
+
+
+def make_once(path: Path, inputs: object, make: Callable[[], Manifest], cache: Cache) -> Bundle:
+    """Call `make` to write the bundle at `path`, unless it is up to date."""
+    reused = write_once(path, inputs, make, cache)
+    return Bundle(path, read_manifest(path), reused)
 
 
 @cache

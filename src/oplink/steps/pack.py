@@ -3,31 +3,56 @@
 import re
 import shutil
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from oplink import files
+from oplink.resources import RECIPES
 
 SUMS = "SHA256SUMS"
-Contents = Mapping[str, Path | bytes]
 _LARGE = 64 << 20
 
 
-def write_zip(path: Path, contents: Contents) -> None:
+@dataclass(frozen=True)
+class Member:
+    """A file in a zip that is open."""
+
+    archive: ZipFile
+    name: str
+
+
+Contents = Mapping[str, Path | bytes | Member]
+
+
+def own_licence() -> bytes:
+    """The licence of the loaders, and of the DLLs that oplink compiles from its own sources."""
+    return (RECIPES.parent / "LICENSE").read_bytes()
+
+
+def write_zip(path: Path, contents: Contents, *, compress: bool = True) -> None:
     """Write the members in the order given, whole or not at all."""
     with files.replacing(path) as temporary, ZipFile(temporary, "w") as archive:
         for name, content in contents.items():
             entry = ZipInfo(name, (1980, 1, 1, 0, 0, 0))
             entry.create_system = 3
             entry.external_attr = 0o100644 << 16
-            entry.compress_type = ZIP_DEFLATED
-            entry.file_size = len(content) if isinstance(content, bytes) else content.stat().st_size
+            entry.compress_type = ZIP_DEFLATED if compress else ZIP_STORED
+            entry.file_size, source = _open(content)
             # A core is up to 1 GB. This attribute has a public name only from Python 3.13 on.
             entry._compresslevel = 2 if entry.file_size > _LARGE else 6  # type: ignore[attr-defined]
-            source = BytesIO(content) if isinstance(content, bytes) else content.open("rb")
             with source, archive.open(entry, "w") as member:
                 shutil.copyfileobj(source, member, files.CHUNK)
+
+
+def _open(content: Path | bytes | Member) -> tuple[int, IO[bytes]]:
+    if isinstance(content, Member):
+        return content.archive.getinfo(content.name).file_size, content.archive.open(content.name)
+    if isinstance(content, Path):
+        return content.stat().st_size, content.open("rb")
+    return len(content), BytesIO(content)
 
 
 def update_sums(folder: Path, written: Iterable[Path]) -> None:

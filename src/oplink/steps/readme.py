@@ -1,4 +1,4 @@
-"""The short README in a bundle."""
+"""The short README in a bundle or package."""
 
 from pathlib import Path
 from string import Template
@@ -12,11 +12,13 @@ def _fill(name: str, **values: object) -> str:
     return Template((_TEMPLATES / name).read_text("utf-8")).substitute(values)
 
 
-def readme(manifest: Manifest) -> bytes:
+def readme(manifest: Manifest, package: str = "", **values: str) -> bytes:
+    """`package` names the template, for anything but the zip."""
     host = manifest.host
     where = {"wine": " under Wine", "native": " natively", None: ""}[manifest.ran_on]
     notes = [f"Checks: {manifest.status}{where}. `manifest.json` has the details."]
-    notes += [f"Keep `{file.file}` in place: {file.purpose}." for file in manifest.support]
+    if not package:
+        notes += [f"Keep `{file.file}` in place: {file.purpose}." for file in manifest.support]
     notes += [f"Left out: `{item.library}`: {item.reason}." for item in manifest.left_out]
     notes += [
         f"Known to be broken: `{item.library}`: {item.reason}. It works on {item.works_on}."
@@ -25,7 +27,7 @@ def readme(manifest: Manifest) -> bytes:
     if host.needs_avx is not None:
         notes.append(f"The core {'needs' if host.needs_avx else 'does not need'} AVX.")
     return _fill(
-        f"{manifest.kind}.md",
+        f"{package or manifest.kind}.md",
         recipe=manifest.recipe,
         version=manifest.version,
         host=host.name,
@@ -33,6 +35,7 @@ def readme(manifest: Manifest) -> bytes:
         platform=manifest.platform,
         usage=_usage(manifest),
         notes="\n".join(f"- {note}" for note in notes),
+        **values,
     ).encode()
 
 

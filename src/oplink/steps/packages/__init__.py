@@ -1,0 +1,1 @@
+"""Jars and NuGet packages, each made from a finished bundle."""

@@ -1,0 +1,101 @@
+"""A bundle as a Maven artifact that holds only data, and the loader jar that it depends on."""
+
+import hashlib
+from pathlib import Path
+from zipfile import ZipFile
+
+from oplink import __version__, files
+from oplink.steps import sbom
+from oplink.steps.manifest import Manifest
+from oplink.steps.pack import Contents, Member, own_licence, write_zip
+from oplink.steps.packages import parts
+from oplink.steps.readme import readme
+
+GROUP = "oplink"
+LOADER = "oplink-loader"
+LOADER_JAR = f"{LOADER}-{__version__}.jar"
+LOADER_POM = f"{LOADER}-{__version__}.pom"
+_ROOT = "oplink-bundles"  # no package can have this name, so modules cannot clash over it
+_JAR_MANIFEST = "META-INF/MANIFEST.MF"
+
+
+def artifact(manifest: Manifest) -> str:
+    return f"{manifest.recipe}-{manifest.host.name}{parts.variant(manifest)}"
+
+
+def jar_name(manifest: Manifest) -> str:
+    return f"{artifact(manifest)}-{manifest.version}-{manifest.platform}.jar"
+
+
+def pom_name(manifest: Manifest) -> str:
+    return f"{artifact(manifest)}-{manifest.version}.pom"
+
+
+def write_pom(path: Path, manifest: Manifest) -> None:
+    """All platforms share the POM, so nothing in it may depend on the platform."""
+    pom = parts.xml(
+        "ops.pom",
+        group=GROUP,
+        artifact=artifact(manifest),
+        version=manifest.version,
+        description=parts.description(manifest),
+        licence=manifest.licence,
+        loader=LOADER,
+        loader_version=__version__,
+    )
+    files.write_whole(path, pom)
+
+
+def write_jar(path: Path, manifest: Manifest, bundle: ZipFile) -> None:
+    """All but the index sits in a folder named for the bundle, so that fat jars lose nothing."""
+    folder, hashes = f"{_ROOT}/{manifest.name}", sbom.lib_hashes(manifest)
+    name, version = artifact(manifest), manifest.version
+    purl = f"pkg:maven/{GROUP}/{name}@{version}?classifier={manifest.platform}"
+    bill = sbom.document(
+        sbom.component(name, version, manifest.licence, purl),
+        {f"{folder}/{file}": digest for file, digest in hashes.items()},
+        manifest.inputs,
+        needs=[_loader_component()],
+    )
+    contents: Contents = {
+        "load.tsv": parts.load_list(manifest),
+        "README.md": readme(manifest, "jar", loader=LOADER_JAR),
+        sbom.FILE: bill,
+        **parts.papers(bundle),
+        **{file: Member(bundle, file) for file in hashes},
+    }
+    write_zip(
+        path,
+        {
+            _JAR_MANIFEST: _jar_manifest(),
+            f"{_ROOT}/index.txt": f"{manifest.name}\n".encode(),
+            **{f"{folder}/{member}": content for member, content in contents.items()},
+        },
+    )
+
+
+def write_loader_pom(path: Path) -> None:
+    values = {"group": GROUP, "artifact": LOADER, "version": __version__}
+    files.write_whole(path, parts.xml("loader.pom", licence=sbom.OWN_LICENCE, **values))
+
+
+def write_loader_jar(path: Path, classes: Path) -> None:
+    """Every job of a release writes this file, so not even its zlib may show in the bytes."""
+    found = {f"oplink/{file.name}": file.read_bytes() for file in classes.glob("oplink/*.class")}
+    code = dict(sorted(found.items()))
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in code.items()}
+    contents = {
+        _JAR_MANIFEST: _jar_manifest("Automatic-Module-Name: oplink"),
+        f"META-INF/{LOADER}/licences/LICENSE": own_licence(),
+        f"META-INF/{LOADER}/{sbom.FILE}": sbom.document(_loader_component(), hashes),
+    }
+    write_zip(path, contents | code, compress=False)
+
+
+def _loader_component() -> sbom.Component:
+    purl = f"pkg:maven/{GROUP}/{LOADER}@{__version__}"
+    return sbom.component(LOADER, __version__, sbom.OWN_LICENCE, purl)
+
+
+def _jar_manifest(*lines: str) -> bytes:
+    return "".join(f"{line}\r\n" for line in ("Manifest-Version: 1.0", *lines, "")).encode()
