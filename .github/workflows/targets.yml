@@ -32,12 +32,13 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/setup
-      # On Windows, oplink fetches a JDK that has the old VC runtime, as many users' JDKs do.
+      # The version of recipes/tools.toml, so that every job compiles the same loader jar. On
+      # Windows, oplink fetches it, with the old VC runtime that many users' JDKs have.
       - if: runner.os != 'Windows'
         uses: actions/setup-java@be666c2fcd27ec809703dec50e508c2fdc7f6654 # v5.2.0
         with:
           distribution: temurin
-          java-version: "17"
+          java-version: "17.0.18"
       # Only downloads that oplink or Bazel checks against a hash, so a poisoned cache does no harm.
       - uses: actions/cache@cdf6c1fa76f9f475f3d7449005a359c84ca0f306 # v5.0.3
         with:
@@ -89,7 +90,7 @@ jobs:
         uses: actions/setup-java@be666c2fcd27ec809703dec50e508c2fdc7f6654 # v5.2.0
         with:
           distribution: temurin
-          java-version: "17"
+          java-version: "17.0.18"
       - run: read -ra words <<< "$COMMAND" && nox "${words[@]}"
         env:
           COMMAND: ${{ matrix.verify }}
