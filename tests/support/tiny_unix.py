@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from support.wine_python import skip_under_wine
+
 _TARGETS = {
     "linux-x86_64": "x86_64-linux-gnu",
     "linux-arm64": "aarch64-linux-gnu",
@@ -18,6 +20,7 @@ _TARGETS = {
 @functools.cache
 def library(platform, name, *, exports=(), imports=(), weak=(), needs=()):
     """The bytes of a library whose soname or install name is `name`. `needs` holds others'."""
+    skip_under_wine("zig cannot lock its cache")
     lines = [f"int {symbol}(void) {{ return 1; }}" for symbol in exports]
     lines += [f"int {symbol}(void);" for symbol in imports]
     lines += [f"__attribute__((weak)) int {symbol}(void);" for symbol in weak]
