@@ -1,5 +1,6 @@
 """Getting sources into a folder of oplink's own: from an archive, or from the user's folder."""
 
+import gzip
 import lzma
 import os
 import posixpath
@@ -34,7 +35,7 @@ def unpack(path: Path, folder: Path, keep: Sequence[str], commit: str | None = N
         with tarfile.open(path) as tar:
             _require_commit(path, tar.pax_headers.get("comment", ""), commit)
             _unpack_tar(path, tar, folder, keep)
-    except (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError):
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError):
         raise InputError(f"{path} is not a whole tar or zip archive.", _FIX) from None
 
 
@@ -46,6 +47,8 @@ def _require_commit(path: Path, stated: str, commit: str | None) -> None:
 def _unpack_tar(path: Path, tar: tarfile.TarFile, folder: Path, keep: Sequence[str]) -> None:
     """A link to a file of the archive becomes a copy. Other links and devices are left out."""
     members = tar.getmembers()
+    while tar.fileobj.read(files.CHUNK):  # the checksum is at the end, where tarfile never looks
+        pass
     regular = {posixpath.normpath(member.name): member for member in members if member.isfile()}
     contents = [(member.name, member) for member in members if member.isfile()]
     for link in (member for member in members if member.issym() or member.islnk()):
@@ -73,6 +76,9 @@ def _chosen(path: Path, members: Sequence[str], keep: Sequence[str]) -> dict[str
     tops = {name.partition("/")[:2] for name in names.values()}
     if len(tops) == 1 and tops.pop()[1]:
         names = {member: name.partition("/")[2] for member, name in names.items()}
+    folders = {posixpath.dirname(name) for name in names.values()}
+    if both := folders.intersection(names.values()):
+        raise InputError(f"{path} holds {min(both)!r} as both a file and a folder.", _FIX)
     for pattern in keep:
         if not any(fnmatchcase(name, pattern) for name in names.values()):
             raise InputError(f"{path} holds no file that matches '{pattern}'.", "Check the recipe.")

@@ -57,7 +57,6 @@ def stage(job: Job) -> Staged:
         call = bazel.Invocation(
             workspace=workspace,
             output_base=work / "out",
-            user_root=cache.root / "bazel" / "shared",
             targets=source.targets,
             flags=flags,
             offline=cache.offline,

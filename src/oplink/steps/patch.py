@@ -2,7 +2,8 @@
 
 from pathlib import Path, PurePosixPath
 
-from unidiff import Hunk, PatchedFile, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from oplink.errors import CompileError
 
@@ -33,7 +34,8 @@ def _apply_file(patch: Path, change: PatchedFile, root: Path) -> None:
     path = root / name
     if not change or change.is_rename:
         raise CompileError(f"{patch}: {name} has no hunk, or is renamed or binary.", _FIX)
-    creates = all(hunk.source_start == hunk.source_length == 0 for hunk in change)
+    from_nothing = all(hunk.source_start == hunk.source_length == 0 for hunk in change)
+    creates = change.source_file == _NO_FILE or (from_nothing and not path.exists())
     if path.exists() if creates else not path.is_file():
         state = "exists already" if creates else "is not in the sources"
         raise CompileError(f"{patch} does not apply: {name} {state} (hunk 1).", _FIX)

@@ -35,8 +35,6 @@ class Bazel:
 class Invocation:
     workspace: Path
     output_base: Path
-    user_root: Path
-    """For what builds can share: Bazel's own files, and its downloads."""
     targets: Sequence[str]
     flags: Sequence[str] = ()
     offline: bool = False
@@ -98,13 +96,12 @@ def build(bazel: Bazel, call: Invocation, log: Path, on_line: Callable[[str], No
         "--nosystem_rc",
         "--nohome_rc",
         "--host_jvm_args=-XX:TieredStopAtLevel=1",  # leaves the processors to the compiler
-        f"--output_user_root={call.user_root}",
         f"--output_base={call.output_base}",
         "build",
         "--color=no",
         "--curses=no",
         "--show_result=0",
-        "--show_progress_rate_limit=2",
+        "--show_progress_rate_limit=5",
         "--experimental_convenience_symlinks=ignore",
         f"--build_event_json_file={events}",
         *(["--noenable_bzlmod"] if version_key(bazel.version) >= (7,) else []),
@@ -120,7 +117,8 @@ def build(bazel: Bazel, call: Invocation, log: Path, on_line: Callable[[str], No
 
         def hear(line: str) -> None:
             file.write(f"{line}\n")
-            on_line(line)
+            if line.strip():
+                on_line(line)
 
         finished = process.run(argv, cwd=call.workspace, env=env, on_line=hear)
     if finished.code != 0:
