@@ -66,13 +66,7 @@ def decode_libsvm(ops: Any) -> Any:
     return ops.decode_libsvm(["1 1:3.5 4:-0.25", "2 0:7"], num_features=5)
 
 
-@cases.of("nearest_neighbor_ops")
-def hyperplane_lsh_probes(ops: Any) -> Any:
-    return ops.hyperplane_lsh_probes(
-        signed(2, 6), num_tables=2, num_hyperplanes_per_table=3, num_probes=5
-    )
-
-
+# nearest_neighbor_ops has no case: its op has no shape function, so the C API cannot import it.
 @cases.of("periodic_resample_op")
 def periodic_resample(ops: Any) -> Any:
     return ops.periodic_resample(np.arange(16, dtype=np.int32).reshape(2, 2, 4), [4, 4, None])

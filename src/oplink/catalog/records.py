@@ -32,7 +32,6 @@ class TargetRecord(Strict, frozen=True):
 
     status: Literal["run-checked", "loaded, not run", "link-checked, not run", "does not fit"]
     ran_on: str | None = None
-    libraries: int = 0
 
 
 def _read(name: str, model: type[T], empty: T) -> T:

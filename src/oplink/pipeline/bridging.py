@@ -9,7 +9,7 @@ from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
 from oplink.errors import ToolError
-from oplink.inputs.headers import headers_pin
+from oplink.inputs.headers import header_licences, headers_pin
 from oplink.pipeline.job import Job, Options, Staged
 from oplink.steps.bridge import build_bridge
 from oplink.steps.manifest import Input
@@ -58,5 +58,6 @@ def add_bridge(job: Job, libraries: Sequence[Image], staged: Staged) -> Path | N
     path = job.lib / built.name
     files.link_or_copy(built, path)
     staged.support[path] = "it supplies tflite::shim, which the core does not export"
+    staged.licences |= header_licences(job.target.host.minor, job.cache)
     staged.inputs += map(Input.of, pins(job.target))
     return path

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from oplink import files
 from oplink.binary.pe import Image
-from oplink.catalog.hosts import WINDOWS, minor, version_key
+from oplink.catalog.hosts import WINDOWS, minor
 from oplink.catalog.rules import rules
 from oplink.errors import CompileError
 from oplink.inputs.cache import Cache
@@ -14,7 +14,7 @@ from oplink.inputs.cores import Core
 from oplink.inputs.headers import headers_pin, tensorflow_headers
 from oplink.tools import zig
 from oplink.tools.machine import machine_for
-from oplink.tools.msvc import COMPILE_FLAGS, LINK_FLAGS, Msvc
+from oplink.tools.msvc import COMPILE_FLAGS, LINK_FLAGS, Msvc, compile_flags
 
 BRIDGE_FILE = "oplink_tflite_shim.dll"
 _SOURCE = zig.NATIVE / "tflite_shim.cc"
@@ -54,10 +54,8 @@ def _key(msvc: Msvc) -> str:
 def _compile(tensorflow: str, msvc: Msvc, cache: Cache) -> Path:
     def make(folder: Path) -> None:
         headers = machine_for(WINDOWS, cache).path(tensorflow_headers(tensorflow, cache))
-        # The standard decides what absl::string_view and absl::variant are, so it is the core's.
-        standard = "/std:c++17" if version_key(tensorflow) >= (2, 10) else "/std:c++14"
-        flags = [standard if flag.startswith("/std:") else flag for flag in COMPILE_FLAGS]
-        flags += [f"/I{headers}", f"/d1trimfile:{headers}"]  # no cache path in __FILE__
+        # /d1trimfile keeps the cache's path out of __FILE__.
+        flags = [*compile_flags(tensorflow), f"/I{headers}", f"/d1trimfile:{headers}"]
         shutil.copyfile(_SOURCE, folder / "bridge.cc")
         _run(msvc, "cl.exe", [*flags, "/c", "bridge.cc"], folder, cache)
 

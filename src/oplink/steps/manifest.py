@@ -89,8 +89,9 @@ class Manifest(Struct, frozen=True):
     inputs: tuple[Input, ...]
 
 
-def encode(value: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+def encode(value: object, *, sort: bool = False) -> bytes:
+    text = msgspec.json.encode(value, order="sorted" if sort else None)
+    return msgspec.json.format(text, indent=2) + b"\n"
 
 
 def decode(data: bytes, label: str) -> Manifest:

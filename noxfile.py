@@ -1,0 +1,77 @@
+"""Each session only calls the package or a script. Arguments after `--` go to that program."""
+
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2.9"
+nox.options.reuse_venv = "yes"
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+
+
+def install(session: nox.Session, *groups: str) -> None:
+    """Install the checkout, unless the environment holds it already: a rerun needs no network."""
+    stamp = Path(session.virtualenv.location, "installed.toml")
+    wanted = Path("pyproject.toml").read_bytes()
+    if not stamp.exists() or stamp.read_bytes() != wanted:
+        session.install("-e", ".", *nox.project.dependency_groups(PROJECT, *groups))
+        stamp.write_bytes(wanted)
+
+
+def oplink(session: nox.Session, command: str) -> None:
+    install(session)
+    with session.chdir(session.invoked_from):
+        session.run("oplink", command, *session.posargs)
+
+
+def script(session: nox.Session, name: str, *groups: str) -> None:
+    install(session, *groups)
+    session.run("python", f"scripts/{name}.py", *session.posargs)
+
+
+@nox.session(name="build-windows")
+def build_windows(session: nox.Session) -> None:
+    """Build, check and pack bundles into dist/ (`oplink build`)."""
+    oplink(session, "build")
+
+
+@nox.session(default=False)
+def core(session: nox.Session) -> None:
+    """Make a standalone core (`oplink core`)."""
+    oplink(session, "core")
+
+
+@nox.session(default=False)
+def verify(session: nox.Session) -> None:
+    """Check a finished bundle (`oplink verify`)."""
+    oplink(session, "verify")
+
+
+@nox.session(default=False)
+def tests(session: nox.Session) -> None:
+    """Run the tests. `-- -m "not real"` runs the fast ones."""
+    install(session, "test")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session(default=False)
+def lint(session: nox.Session) -> None:
+    """Check style, types and layers."""
+    install(session, "lint")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+    session.run("lint-imports")
+
+
+@nox.session(default=False)
+def benchmark(session: nox.Session) -> None:
+    """Measure time and memory beside each job's peer."""
+    script(session, "benchmark", "test")
+
+
+@nox.session(name="every-target", default=False)
+def every_target(session: nox.Session) -> None:
+    """Build every target and core, and record how each ended."""
+    script(session, "every_target")
