@@ -71,6 +71,12 @@ def benchmark(session: nox.Session) -> None:
     script(session, "benchmark", "test")
 
 
+@nox.session(default=False)
+def release(session: nox.Session) -> None:
+    """Plan or collect a release."""
+    script(session, "release")
+
+
 @nox.session(name="every-target", default=False)
 def every_target(session: nox.Session) -> None:
     """Build every target and core, and record how each ended."""

@@ -50,13 +50,15 @@ def open_zip(path: Path) -> Iterator[ZipFile]:
         identity = identify(file.read(HEAD))
     if identity.format != "zip":
         raise InputError(f"{path} is {identity}, not a zip archive.", _FIX)
-    damage = (BadZipFile, WheelError, zlib.error, EOFError, NotImplementedError)
+    damage = (BadZipFile, WheelError, zlib.error, EOFError, NotImplementedError, UnicodeError)
     try:
         archive = WheelFile(path) if WHEEL_INFO_RE.match(path.name) else ZipFile(path)
     except (*damage, ValueError) as error:
         raise InputError(f"{path} is truncated or damaged: {error}.", _FIX) from None
     with archive:
-        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
+        if any(entry.header_offset < 0 for entry in entries):
+            raise InputError(f"{path} is truncated or damaged: its start is missing.", _FIX)
         if any(entry.flag_bits & 1 for entry in entries):
             raise InputError(f"{path} is encrypted.", "Unpack it yourself and name the files.")
         check_members(path, ((entry.filename, entry.file_size) for entry in entries))
@@ -67,7 +69,7 @@ def open_zip(path: Path) -> Iterator[ZipFile]:
 
 
 def member_names(archive: ZipFile) -> list[str]:
-    return sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
+    return sorted(name for name in archive.namelist() if not name.endswith("/"))
 
 
 def extract(archive: ZipFile, member: str, destination: Path) -> Path:

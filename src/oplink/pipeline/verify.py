@@ -18,6 +18,7 @@ from oplink.pipeline.core_bundle import core_answers
 from oplink.steps.cut_core import CORE_FILE
 from oplink.steps.manifest import Manifest, Status
 from oplink.steps.runcheck.check import RunReport, run_check
+from oplink.steps.sbom import lib_hashes
 from oplink.tools.machine import why_not
 
 _REBUILD = "Build or download the bundle again."
@@ -48,10 +49,7 @@ def verify(path: Path, cache: Cache, *, core: Core | None = None, run: bool = Tr
 
 
 def _unpack(path: Path, manifest: Manifest, folder: Path) -> list[Path]:
-    listed = {item.file: item.sha256 for item in manifest.libraries}
-    listed |= {item.file: item.sha256 for item in manifest.support}
-    if manifest.kind == "core":
-        listed[f"lib/{CORE_FILE}"] = manifest.host.core_sha256
+    listed = lib_hashes(manifest)
     with archives.open_zip(path) as archive:
         members = archives.member_names(archive)
         present = {member for member in members if member.startswith("lib/")}

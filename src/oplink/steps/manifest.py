@@ -103,6 +103,9 @@ def decode(data: bytes, label: str) -> Manifest:
         raise InputError(f"The manifest of {label} cannot be read: {error}.", fix) from None
 
 
-def schema() -> dict[str, Any]:
+def schema(model: type = Manifest) -> dict[str, Any]:
+    """The JSON Schema that `schemas/` publishes."""
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return dialect | msgspec.json.schema(Manifest)
+    # JSON Schema spells the end of a text `$`, which in Python would let a newline through.
+    text = msgspec.json.encode(msgspec.json.schema(model)).replace(rb"\\Z", b"$")
+    return dialect | msgspec.json.decode(text, type=dict[str, Any])

@@ -53,19 +53,19 @@ def import_library(image: Image, dll: str, output: Path, cache: Cache) -> None:
 
 
 def build(
-    source: str,
+    source: str | Path,
     output: str,
     cache: Cache,
     *,
     generated: Mapping[str, str] | None = None,
     imports: Mapping[str, Iterable[str]] | None = None,
 ) -> Path:
-    """Compile a file of native/ to a DLL or program, whose entry point is named `start`.
+    """Compile a C file, by default one of native/, to a DLL or program, whose entry point is named `start`.
 
     `generated` holds headers and .def files to compile with it, and `imports` the functions
     that it takes from DLLs other than Windows' own.
     """
-    texts = {name: (NATIVE / name).read_text("utf-8") for name in (source, "win32.h")}
+    texts = {path.name: path.read_text("utf-8") for path in (NATIVE / source, NATIVE / "win32.h")}
     texts |= generated or {}
     needed = {dll: list(names) for dll, names in (imports or {}).items()}
     for dll, name in re.findall(r"^FROM\((\w+)\).*?(\w+)\(", texts["win32.h"], re.MULTILINE):
