@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
+from typing import Any, Literal
 
 import click
 import msgspec
@@ -12,6 +13,27 @@ import msgspec
 NOT_WELL = 1
 """The exit code of a report that found something."""
 _PLAIN_ON_WINDOWS = re.compile(r"[\w\\/:.=+-]+", re.ASCII)
+
+
+class Error(msgspec.Struct):
+    kind: str
+    cause: str
+    fix: str
+    exit_code: int
+
+
+class ErrorReport(msgspec.Struct):
+    """What is printed in place of a report, when the command cannot make one."""
+
+    format: Literal[1]
+    error: Error
+
+
+def schema(report: type[msgspec.Struct]) -> dict[str, Any]:
+    """The JSON Schema of all that a command prints with --json."""
+    choices, definitions = msgspec.json.schema_components([report, ErrorReport])
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, "oneOf": list(choices), "$defs": definitions}
 
 
 def print_json(report: msgspec.Struct) -> None:

@@ -215,7 +215,7 @@ def _no_core(use: Use) -> Iterator[Finding]:
             "missing-dll",
             f"{place.label} calls {use.dll}, and {place.group} holds no usable core.",
             "Add the core that the binding came with, or make one and copy in its lib folder.",
-            advice.core_command(advice.nearest_core("99", known)),
+            advice.core_command(advice.nearest_core(None, known)),
             files=(place.label,),
         )
 

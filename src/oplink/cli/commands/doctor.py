@@ -1,6 +1,7 @@
 """`oplink doctor`."""
 
 import sys
+from itertools import groupby
 from pathlib import Path
 
 import click
@@ -93,13 +94,14 @@ def _line(text: str = "") -> None:
 
 
 def _print(report: DoctorReport) -> None:
-    for finding in report.findings:
-        _line(f"problem: {finding.cause}")
-        for detail in finding.details:
-            _line(f"    {detail}")
-        _line(f"fix: {finding.fix}")
-        if finding.command:
-            _line(f"    {command_line(finding.command)}")
+    for (fix, argv), findings in groupby(report.findings, lambda f: (f.fix, f.command)):
+        for finding in findings:
+            _line(f"problem: {finding.cause}")
+            for detail in finding.details:
+                _line(f"    {detail}")
+        _line(f"fix: {fix}")
+        if argv:
+            _line(f"    {command_line(argv)}")
         _line()
     cores_first = sorted(report.files, key=lambda file: not file.kind.endswith("core"))
     for line in some([f"{file.path}: {file.description}" for file in cores_first]):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import Host, minor, version_key
 from oplink.errors import UsageError
-from oplink.steps.doctor.findings import Command, span
+from oplink.steps.doctor.findings import Command, some, span
 from oplink.steps.doctor.setting import CoreInUse
 from oplink.steps.supply import preference, some_hosts
 
@@ -44,26 +44,36 @@ def exporters(symbol: str) -> str:
     return f"exported by TensorFlow {span(versions)}" if versions else "in no catalog core's C API"
 
 
-def nearest_core(version: str, symbols: Iterable[str], *, avx: bool = True) -> Host | None:
+def nearest_core(version: str | None, symbols: Iterable[str], *, avx: bool = True) -> Host | None:
     """The `oplink core` nearest to `version` that exports `symbols`; of two, the newer.
 
-    With `avx` false, only one that runs without AVX.
+    With no version, the newest. With `avx` false, only one that runs without AVX.
     """
+    version = version or max((core.minor for core in _cores(avx=True)), key=version_key)
     wanted = [records.symbols().get(name, frozenset()) for name in symbols]
-    cores = [host for host in lookup.hosts().values() if host.kind == "core"]
-    order = sorted({minor(version), *(core.minor for core in cores)}, key=version_key)
-    fitting = [
-        core
-        for core in cores
-        if all(core.minor in versions for versions in wanted)
-        and (avx or (core.name in records.cores() and not records.cores()[core.name].needs_avx))
-    ]
+    order = sorted({minor(version), *(core.minor for core in _cores(avx=True))}, key=version_key)
+    fitting = [c for c in _cores(avx=avx) if all(c.minor in versions for versions in wanted)]
 
     def distance(core: Host) -> tuple[int, int]:
         steps = order.index(core.minor) - order.index(minor(version))
         return abs(steps), -steps
 
     return min(fitting, key=distance, default=None)
+
+
+def near_misses(symbols: Collection[str]) -> tuple[str, ...]:
+    """The two cores without AVX that lack the fewest of `symbols`, each with what it lacks."""
+    lacking = {
+        core.tensorflow: sorted(s for s in symbols if core.minor not in records.symbols()[s])
+        for core in _cores(avx=False)
+    }
+    best = sorted(lacking, key=lambda version: len(lacking[version]))[:2]
+    return tuple(f"`oplink core {one}` lacks {', '.join(some(lacking[one]))}" for one in best)
+
+
+def _cores(*, avx: bool) -> list[Host]:
+    plain = {name for name, record in records.cores().items() if not record.needs_avx}
+    return [h for h in lookup.hosts().values() if h.kind == "core" and (avx or h.name in plain)]
 
 
 def core_command(core: Host | None) -> Command | None:

@@ -62,9 +62,13 @@ def _faults(use: Use) -> Iterator[Code]:
 def library_findings(uses: Sequence[Use]) -> Iterator[Finding]:
     """The libraries of one package mostly share their fault, and so share a finding."""
     groups: dict[tuple[Code, CoreInUse | None, str | None, Path | None], list[Use]] = {}
+    # A wheel is one recipe's, though the catalog may not know each of its libraries.
+    wheels = {use.file.place.archive: use.file.catalog[0] for use in uses if use.file.catalog}
     for use in uses:
         place = use.file.place
-        recipe = use.file.catalog[0] if use.file.catalog else None
+        in_wheel = place.archive is not None and place.archive.suffix == ".whl"
+        of_wheel = wheels.get(place.archive) if in_wheel else None
+        recipe = use.file.catalog[0] if use.file.catalog else of_wheel
         for code in _faults(use):
             groups.setdefault((code, use.core, recipe, place.archive), []).append(use)
     for (code, core, recipe, _), group in groups.items():

@@ -225,7 +225,7 @@ def _unregistered(ops: list[str], host: Host | None) -> Iterator[Finding]:
 
 
 def _entry_point(symbol: str) -> Finding:
-    other = advice.nearest_core("99", [symbol])
+    other = advice.nearest_core(None, [symbol])
     return Finding(
         "missing-entry-point",
         f"The binding calls {symbol}, which its core lacks. It is {advice.exporters(symbol)}.",

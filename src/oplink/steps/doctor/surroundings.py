@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from oplink.binary.identify import WINDOWS_X64
-from oplink.catalog import lookup, records
+from oplink.catalog import records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.rules import rules
 from oplink.steps.doctor import advice
@@ -148,25 +148,32 @@ def avx_finding(core: CoreInUse, uses: Sequence[Use]) -> Finding:
         f"The code of {core} is compiled for AVX, and the processor has none. "
         "It stops with 0xC000001D (illegal instruction)."
     )
-    labels = (core.file.label,) if core.file else ()
-    in_java = core.is_legacy_java or core.name == "tensorflow_cc.dll"
     bindings = [use for use in uses if use.core is core and use.file.kind == "binding"]
-    in_java |= any("Java" in use.file.description for use in bindings)
-    in_java |= (
-        core.host is not None
-        and lookup.hosts().get(core.label) == core.host
-        and (core.host.kind == "tfjava")
-    )
     # What this core lacks too, the program cannot have been calling.
     called = {name for use in bindings for name in set(use.symbols).difference(use.missing)}
-    called = {name for name in called if name in records.symbols()}
+    called &= records.symbols().keys()
     other = advice.nearest_core(core.tensorflow, called, avx=False)
-    if in_java:
+    details: tuple[str, ...] = ()
+    if _is_java(core, bindings):
         fix = "No other core can stand in for a Java host's: use a processor with AVX"
         fix += ", or the C API of this core, which needs none." if other else "."
     elif other:
         fix = f"Replace it with the core of TensorFlow {other.tensorflow}, which needs no AVX"
         fix += f" and has the {len(called)} entry points that are called." if called else "."
     else:
-        fix = "No core without AVX has every entry point that is called: use a processor with AVX."
-    return Finding("no-avx", cause, fix, advice.core_command(other), files=labels)
+        fix = (
+            "No core without AVX has every entry point that the binding declares. Use a newer "
+            "binding or a processor with AVX, or one of the above if you call nothing it lacks."
+        )
+        details = advice.near_misses(called)
+    labels = (core.file.label,) if core.file else ()
+    return Finding("no-avx", cause, fix, advice.core_command(other), details, labels)
+
+
+def _is_java(core: CoreInUse, bindings: Sequence[Use]) -> bool:
+    named = core.host.kind if core.host and core.label == core.host.name else None
+    return (
+        named in ("tfjava", "djl")
+        or core.is_legacy_java
+        or any(name.startswith("Java_") for use in bindings for name in use.file.exports)
+    )

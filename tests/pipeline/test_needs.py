@@ -1,0 +1,87 @@
+import pytest
+from support.models import graph_def, synthetic_model
+from support.reports import printed, report
+
+from oplink.resources import RECIPES
+
+
+@pytest.fixture
+def model_of(tmp_path):
+    def write(*ops):
+        (tmp_path / "graph.pb").write_bytes(graph_def(ops))
+        return tmp_path / "graph.pb"
+
+    return write
+
+
+def test_an_op_deep_in_functions_gets_its_library_bundle_and_command(tmp_path):
+    found = report("needs", synthetic_model(tmp_path, 1000), "--host", "tfjava-0.4.2")
+    (item,) = found["missing"]
+    assert (item["op"], item["library"]) == ("SentencepieceOp", "sentencepiece_tokenizer")
+    assert item["bundle"] == "tensorflow-text-2.7.3-tfjava-0.4.2-windows-x86_64"
+    assert found["command"] == ["oplink", "build", "--for", str(tmp_path), "--host", "tfjava-0.4.2"]
+
+
+def test_a_model_of_core_ops_is_well(model_of):
+    found = report("needs", model_of("Const", "MatMul"))
+    assert (found["ok"], found["host"], found["command"]) == (True, "tfjava-0.5.0", None)
+
+
+@pytest.mark.parametrize(
+    ("op", "words"),
+    [
+        ("SimpleMLInferenceOpWithHandle", "Decision Forests, which has no Windows build"),
+        ("SentencepieceEncodeSparse", "tf_sentencepiece package, which has no Windows build"),
+        ("PyFunc", "needs Python"),
+        ("EagerPyFunc", "needs Python"),
+        ("ZeroOut", "custom op"),
+        ("FastWordpieceTokenizeWithOffsets", "in no release for tfjava-0.3.3"),
+        ("StatelessShuffle", "built into other cores"),
+    ],
+)
+def test_what_is_known_of_an_op_that_nothing_supplies(model_of, op, words):
+    found = report("needs", model_of(op, "RegexSplitWithOffsets"), "--host", "tfjava-0.3.3")
+    assert [item["op"] for item in found["unsupplied"]] == [op]
+    assert words in found["unsupplied"][0]["reason"]
+    assert found["command"] is None
+
+
+@pytest.mark.parametrize(
+    ("host", "libraries"),
+    [
+        ("tfjava-legacy-1.12.0", ["lstm_ops"]),
+        ("core-1.12.0", ["lstm_ops"]),  # it defines the op, and has no kernel for it
+        ("tfjava-legacy-1.15.0", []),
+    ],
+)
+def test_lstm_needs_a_library_before_1_15(host, libraries):
+    model = RECIPES / "tensorflow-contrib/answers/1.12.0/block-lstm.pb"
+    assert [
+        item["library"] for item in report("needs", model, "--host", host)["missing"]
+    ] == libraries
+
+
+def test_with_no_host_one_that_has_every_op_is_chosen(model_of):
+    found = report("needs", model_of("Resampler", "BlockLSTM"))
+    assert (found["host"], found["unsupplied"]) == ("tfjava-legacy-1.15.0", [])
+
+
+def test_wordpiece_on_2_4_is_sent_to_a_host_that_works(model_of):
+    found = report("needs", model_of("WordpieceTokenizeWithOffsets"), "--host", "tfjava-0.3.3")
+    assert "tfjava-0.4.2" in found["missing"][0]["broken"]
+    assert found["command"][-1] == "tfjava-0.4.2"
+
+
+def test_errors_are_json_too(tmp_path, model_of):
+    assert report("needs", tmp_path)["error"]["kind"] == "input"
+    assert (
+        "tfjava-0.5.0" in report("needs", model_of("Const"), "--host", "tfjava-0.5")["error"]["fix"]
+    )
+
+
+@pytest.mark.parametrize("mode", [[], ["--json"]])
+def test_an_op_name_cannot_drive_the_terminal(model_of, mode):
+    code, output = printed("needs", model_of("A\x1b]0;x\x07\x9b2J"), *mode)
+    assert code == 1
+    assert "2J" in output
+    assert not set(output) & set("\x1b\x07\x9b")

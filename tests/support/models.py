@@ -1,0 +1,49 @@
+"""Made-up models, written without TensorFlow and without oplink's own reader."""
+
+from itertools import cycle, islice
+
+
+def field(number, value):
+    """One length-delimited protobuf field."""
+    value = value.encode() if isinstance(value, str) else value
+    size, length = len(value), bytearray()
+    while size > 127:
+        length.append(size & 127 | 128)
+        size >>= 7
+    return bytes([number << 3 | 2, *length, size]) + value
+
+
+def _nodes(number, ops):
+    return b"".join(field(number, field(1, f"n{n}") + field(2, op)) for n, op in enumerate(ops))
+
+
+def graph_def(ops, functions=None):
+    """A node for each of `ops`. `functions` maps names to the ops of their bodies."""
+    library = b"".join(
+        field(1, field(1, field(1, name)) + _nodes(3, body))
+        for name, body in (functions or {}).items()
+    )
+    return _nodes(1, ops) + (field(2, library) if library else b"")
+
+
+def saved_model(*meta_graphs):
+    """Each meta graph is (tags, GraphDef)."""
+    return b"\x08\x01" + b"".join(
+        field(2, field(1, b"".join(field(4, tag) for tag in tags)) + field(2, graph))
+        for tags, graph in meta_graphs
+    )
+
+
+def synthetic_model(folder, nodes):
+    """A SavedModel of `nodes` nodes, most of them in a chain of functions of 100 nodes each.
+
+    The innermost function holds one SentencepieceOp. It can be read, but not run.
+    """
+    everyday = cycle(["Const", "MatMul", "BiasAdd", "Relu", "Identity", "Reshape"])
+    count = (nodes - 1) // 100
+    calls = [*(f"f{n}" for n in range(count)), "SentencepieceOp"]
+    functions = {calls[n]: [*islice(everyday, 99), calls[n + 1]] for n in range(count)}
+    graph = graph_def([*islice(everyday, nodes - 1 - 100 * count), calls[0]], functions)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "saved_model.pb").write_bytes(saved_model((["serve"], graph)))
+    return folder
