@@ -13,6 +13,8 @@ from oplink.tools.msvc import LINK_FLAGS, PROGRAMS, Msvc, compile_flags
 
 REPOSITORY = Path(__file__).with_name("bazel_repository")
 _IMPORT_LIBRARY = "tensorflow.lib"
+# Its headers were written for MSVC 2015, and define a hash twice if __cplusplus is right.
+_FOR_TENSORFLOW_1 = ("/Zc:__cplusplus-", "/FIexternal/oplink/tensorflow1.h")
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,14 @@ class Toolchain:
             folders = filter(None, msvc.env["INCLUDE"].split(";"))
             system_headers = [Path(os.path.normpath(folder)).as_posix() for folder in folders]
             env["PATH"] = str(msvc.bin)
+        extra = _FOR_TENSORFLOW_1 if self.tensorflow.startswith("1.") else ()
         rebinds = [f"/ALTERNATENAME:{rule.symbol}={rule.to}" for rule in rules().rebinds]
         return {
             "tools": tools,
             "system_headers": system_headers,
             "env": {name: value for name, value in env.items() if value},
             "headers": self.headers.as_posix(),
-            "compile_flags": compile_flags(self.tensorflow),
+            "compile_flags": [*compile_flags(self.tensorflow), *extra],
             "link_flags": [*LINK_FLAGS, *rebinds],
         }
 

@@ -23,22 +23,25 @@ platform(
 msvc_config(name = "config")
 
 filegroup(
-    name = "launchers",
+    name = "files",
     srcs = glob(
-        ["wine/*"],
+        [
+            "*.h",
+            "wine/*",
+        ],
         allow_empty = True,
     ),
 )
 
 cc_toolchain(
     name = "msvc",
-    all_files = ":launchers",
-    ar_files = ":launchers",
-    compiler_files = ":launchers",
-    dwp_files = ":launchers",
-    linker_files = ":launchers",
-    objcopy_files = ":launchers",
-    strip_files = ":launchers",
+    all_files = ":files",
+    ar_files = ":files",
+    compiler_files = ":files",
+    dwp_files = ":files",
+    linker_files = ":files",
+    objcopy_files = ":files",
+    strip_files = ":files",
     supports_param_files = True,
     toolchain_config = ":config",
 )
