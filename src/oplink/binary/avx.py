@@ -25,4 +25,5 @@ def needs_avx(image: Image) -> bool:
         for instruction in Decoder(64, bytes(image.data[start : min(end, start + _WINDOW_SIZE)])):
             mnemonic = instruction.mnemonic
             balance += (mnemonic in _AVX) - (mnemonic in _SSE)
+        image.release()
     return balance > 0

@@ -7,6 +7,7 @@ core passes all three limits.
 
 import mmap
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -159,6 +160,11 @@ class Image:
                 dll, _, symbol = self.string(address).rpartition(".")
                 found[name] = (dll if "." in dll else f"{dll}.dll", symbol)
         return found
+
+    def release(self) -> None:
+        """Give back the pages read so far. Linux maps up to 2 MB around each one."""
+        if sys.platform == "linux" and isinstance(self.data, mmap.mmap):
+            self.data.madvise(mmap.MADV_DONTNEED)
 
     def is_code(self, address: int) -> bool:
         return any(
