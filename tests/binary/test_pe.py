@@ -29,6 +29,8 @@ def test_reads_back_any_tables(imports, exports):
     image = Image(fake_dll(imports, exports), "x.dll")
     assert imports_of(image) == imports
     assert set(image.exports) == exports
+    for name in (*exports, *imports):
+        assert image.export(name) == image.exports.get(name)
 
 
 def test_ordinals_forwarders_and_version():

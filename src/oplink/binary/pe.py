@@ -8,6 +8,7 @@ core passes all three limits.
 import mmap
 import struct
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -61,6 +62,7 @@ class Image:
     def __init__(self, data: Data, label: str) -> None:
         self.data = data
         self.label = label
+        self._found: dict[str, int | None] = {}
         identity = identify(bytes(data[:HEAD]))
         if identity.format == "pe" and identity.processor is None:
             raise self._damaged("its header is incomplete")
@@ -133,22 +135,34 @@ class Image:
         return Import(self.string(dll), self.offset(dll), tuple(symbols), delayed)
 
     @cached_property
-    def exports(self) -> dict[str, int]:
-        """The address of each named export."""
+    def _export_table(self) -> tuple[tuple[int, ...], list[int]]:
+        """Where each name is, and the address that it stands for."""
         start = self.table(_EXPORTS)[0]
         if not start:
-            return {}
+            return (), []
         functions, named, addresses_at, names_at, indexes_at = self.unpack("<5I", start + 20)
         if not named:
-            return {}
+            return (), []
         addresses = self.unpack(f"<{functions}I", addresses_at)
-        names = self.unpack(f"<{named}I", names_at)
         indexes = self.unpack(f"<{named}H", indexes_at)
         if max(indexes) >= functions:
             raise self._damaged("its export table is inconsistent")
-        return {
-            self.string(name): addresses[index] for name, index in zip(names, indexes, strict=True)
-        }
+        return self.unpack(f"<{named}I", names_at), [addresses[index] for index in indexes]
+
+    @cached_property
+    def exports(self) -> dict[str, int]:
+        """The address of each named export."""
+        names, addresses = self._export_table
+        return dict(zip(map(self.string, names), addresses, strict=True))
+
+    def export(self, name: str) -> int | None:
+        """One export's address, found as Windows finds it: by halving the sorted names."""
+        if name not in self._found:
+            names, addresses = self._export_table
+            at = bisect_left(names, name, key=self.string)
+            found = at < len(names) and self.string(names[at]) == name
+            self._found[name] = addresses[at] if found else None
+        return self._found[name]
 
     @cached_property
     def forwarders(self) -> dict[str, tuple[str, str]]:

@@ -8,8 +8,9 @@ _LOAD_ADDRESS = (0x48, 0x8D, 0x05)  # lea rax, [rip + displacement]
 
 def core_version(image: Image) -> str | None:
     """What `TF_Version` returns, or None if the image is no core."""
-    address = image.exports.get("TF_Version")
-    if address is None or "TF_Version" in image.forwarders:
+    address = image.export("TF_Version")
+    start, size = image.table(0)
+    if address is None or start <= address < start + size:  # absent, or a bridge's forwarder
         return None
     opcode, distance = image.unpack("<Bi", address)
     if opcode == _JUMP:  # an incremental link's thunk

@@ -4,7 +4,7 @@ Wine loads a DLL whose imports are missing, and Windows does not. So no run repl
 """
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,18 +39,17 @@ def unresolved(
         wanted.setdefault(dll, []).append(symbol)
     found = []
     for dll, names in wanted.items():
-        known: Iterable[str] | None
+        has: Callable[[str], object]
         if dll.lower() in providers:
-            known = providers[dll.lower()].exports
-        elif old_runtime and dll.lower() in rules().vc_runtime:
-            known = records.old_runtime().get(dll.lower())
-        elif rules().is_system(dll):
+            has = providers[dll.lower()].export
+        elif old_runtime and dll.lower() in records.old_runtime():
+            has = records.old_runtime()[dll.lower()].__contains__
+        elif rules().is_system(dll) and not (old_runtime and dll.lower() in rules().vc_runtime):
             continue
         else:
-            known = None
-        if known is None:
             found.append(Unresolved(dll, ()))
-        elif missing := tuple(name for name in names if name not in known):
+            continue
+        if missing := tuple(name for name in names if not has(name)):
             found.append(Unresolved(dll, missing))
     return found
 

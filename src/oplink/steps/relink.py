@@ -33,7 +33,7 @@ def relink(
         new = (renames or {}).get(imported.dll.lower(), imported.dll)
         if rules().is_core(imported.dll) or imported.dll.lower() == link_to.lower():
             new = link_to
-            lacking = {s.name: s for s in imported.symbols if s.name not in core.exports}
+            lacking = {s.name: s for s in imported.symbols if core.export(s.name) is None}
             for rule in rules().rebinds:
                 symbol = lacking.get(rule.symbol)
                 if symbol and symbol.name_offset and only_jumped_through(image, symbol):
