@@ -1,0 +1,206 @@
+"""Measure oplink beside a peer, each as a whole process, with the downloads already cached.
+
+    python scripts/benchmark.py [relink] [rebuild] [core] [source] [doctor] [needs]
+
+A time is the median of several runs, and memory is the largest peak of any one process.
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from oplink import files, process
+from oplink.binary.pe import open_image
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS
+from oplink.cli.display import TerminalProgress
+from oplink.cli.main import run
+from oplink.cli.summary import markdown_table
+from oplink.errors import LinkError, OplinkError
+from oplink.inputs.cache import Cache
+from oplink.pipeline import build, hosts
+from oplink.pipeline.job import Options
+from oplink.pipeline.wheel_route import read_wheel
+from oplink.progress import Progress
+from oplink.steps.cut_core import STUB_FILE
+from oplink.steps.libraries import is_python
+from oplink.tools import jdk
+from oplink.tools.machine import machine_for
+
+SCRIPTS = Path(__file__).parent
+OPLINK = Path(sys.executable).with_name("oplink")
+DELVEWHEEL = Path(sys.executable).with_name("delvewheel")
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float | None = None
+
+
+Rows = Iterator[tuple[str, Cost]]
+
+
+def measure(
+    work: Path, *commands: Command, runs: int = 5, code: int = 0, before: Callable[[], object] = str
+) -> Cost:
+    """The cost of the commands, one after another. Their output goes to `work/stdout`."""
+    times, peak = [], 0.0
+    for _ in range(runs):
+        before()
+        times.append(0.0)
+        for command in commands:
+            argv: Command = [
+                sys.executable,
+                "-S",
+                SCRIPTS / "measure.py",
+                work / "stdout",
+                *command,
+            ]
+            done = subprocess.run(argv, capture_output=True, text=True, check=True)
+            seconds, megabytes, status = json.loads(done.stdout)
+            if status != code:
+                raise OplinkError(f"{command} ended with {status}:\n{done.stderr[-2000:]}")
+            times[-1] += seconds
+            peak = max(peak, megabytes)
+    return Cost(statistics.median(times), peak)
+
+
+def core_path(host: str, cache: Cache) -> Path:
+    return hosts.own_core(lookup.host(host), cache).path
+
+
+def relink(work: Path, cache: Cache) -> Rows:
+    members = read_wheel(lookup.select("tensorflow-text==2.4.3")[0], cache)[0]
+    libraries = {work / Path(name).name: data for name, data in members.items()}
+
+    def reset() -> None:
+        files.remove_tree(work / "out")
+        for path, data in libraries.items():
+            path.write_bytes(data)
+
+    def ours(host: str) -> Command:
+        return [
+            OPLINK,
+            "relink",
+            *libraries,
+            "--core",
+            core_path(host, cache),
+            "--out",
+            work / "out",
+        ]
+
+    change = ["-change", "_pywrap_tensorflow_internal.pyd", "tensorflow_cc.dll"]
+    theirs: list[Command] = [[DELVEWHEEL, "replace-needed", *change, path] for path in libraries]
+    yield (
+        "`oplink relink`, text 2.4.3 to TF Java 0.3.3",
+        measure(work, ours("tfjava-0.3.3"), before=reset),
+    )
+    yield "peer: `delvewheel replace-needed` on each", measure(work, *theirs, before=reset)
+    refused = measure(work, ours("tfjava-1.1.0"), code=LinkError.exit_code, before=reset)
+    yield "`oplink relink` refusing them for TF Java 1.1.0's 954 MB core", refused
+
+
+def rebuild(work: Path, cache: Cache) -> Rows:
+    command: Command = [OPLINK, "build", "--out", work]
+    measure(work, command, runs=1)
+    yield "`oplink build` with nothing changed", measure(work, command)
+
+
+def core(work: Path, cache: Cache) -> Rows:
+    host = lookup.wheel_core("2.21")
+    wheel, out = cache.fetch(host.archives[WINDOWS]), work / "core"
+    cut = "from oplink.steps.cut_core import *; import sys; cut(*map(Path, sys.argv[1:]), Cache())"
+    ours: Command = [sys.executable, "-c", cut, wheel, out]
+    yield "cutting the 1 GB core of 2.21", measure(work, ours, runs=3, before=lambda: renew(out))
+    unzip: Command = ["unzip", "-p", wheel, "*/_pywrap_tensorflow_common.dll"]
+    yield "peer: `unzip -p` of that member", measure(work, unzip, runs=3)
+    member = (work / "stdout").rename(work / "member.dll")
+    with open_image(member) as image:
+        python = next(item.dll for item in image.imports if is_python(item.dll))
+    theirs: Command = [DELVEWHEEL, "replace-needed", "-change", python, STUB_FILE, member]
+    yield "peer: `delvewheel replace-needed` on it, once unzipped", measure(work, theirs, runs=1)
+    whole: Command = [OPLINK, "core", "2.21", "--no-verify", "--out", work]
+    yield "`oplink core 2.21 --no-verify`: link check and zip", measure(work, whole, runs=1)
+
+
+def renew(folder: Path) -> None:
+    files.remove_tree(folder)
+    folder.mkdir()
+
+
+class CompileClock(Progress):
+    seconds = 0.0
+
+    @contextmanager
+    def step(self, title: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - start if title.startswith("Compile") else 0
+
+
+def source(work: Path, cache: Cache) -> Rows:
+    """From a cache that holds only the downloads, a Wine prefix and a JDK."""
+    (target,) = lookup.select("banded-matrices", [lookup.host("tfjava-1.1.0")])
+    options, clock = Options(work / "dist"), CompileClock()
+    cold = Cache(work / "cache", progress=clock)
+    for path in build.fetch([target], options, cache):
+        files.link_or_copy(path, cold.root / path.relative_to(cache.root))
+    machine_for(WINDOWS, cold)
+    jdk.java_home(WINDOWS, cold)
+    start = time.perf_counter()
+    build.build(target, options, cold)
+    total = time.perf_counter() - start
+    yield "banded-matrices for TF Java 1.1.0, cold", Cost(total)
+    yield "peer: Bazel and MSVC within that", Cost(clock.seconds)
+    share = f"{1 - clock.seconds / total:.0%}"
+    yield f"oplink within that, run check included ({share})", Cost(total - clock.seconds)
+    selectors = ["banded-matrices", "--host", target.host.name]
+    again: Command = ["env", f"OPLINK_CACHE={work / 'cache'}", OPLINK, "build", *selectors]
+    yield "the same, unchanged", measure(work, [*again, "--out", options.out])
+
+
+def doctor(work: Path, cache: Cache) -> Rows:
+    path = core_path("tfjava-1.1.0", cache)
+    yield "`oplink doctor` on the 954 MB core", measure(work, [OPLINK, "doctor", path])
+    yield "peer: `delvewheel needed` on it", measure(work, [DELVEWHEEL, "needed", path])
+
+
+def needs(work: Path, cache: Cache) -> Rows:
+    for nodes in (20_000, 200_000):
+        make = f"from support.models import *; import pathlib; synthetic_model(pathlib.Path('{nodes}'), {nodes})"
+        env = {"PYTHONPATH": str(SCRIPTS.parent / "tests")}
+        process.run([sys.executable, "-c", make], cwd=work, env=env)
+        argv: Command = [OPLINK, "needs", work / str(nodes), "--host", "tfjava-0.5.0"]
+        yield f"`oplink needs`, {nodes:,} nodes", measure(work, argv, code=1)
+
+
+PARTS: dict[str, Callable[[Path, Cache], Rows]] = {
+    part.__name__: part for part in (relink, rebuild, core, source, doctor, needs)
+}
+
+
+@click.command(help=__doc__)
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def command(parts: tuple[str, ...]) -> None:
+    cache, rows = Cache(progress=TerminalProgress()), []
+    for part in parts or PARTS:
+        with cache.progress.step(part), cache.scratch() as work:
+            rows += [
+                (job, f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}" if cost.megabytes else "")
+                for job, cost in PARTS[part](work, cache)
+            ]
+    click.echo(markdown_table(("Job", "Seconds", "Peak MB"), rows).replace("&#96;", "`"))
+
+
+if __name__ == "__main__":
+    run(command)
