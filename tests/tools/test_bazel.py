@@ -49,6 +49,7 @@ def test_backslashes_are_kept_and_quotes_must_close():
     [
         ("ERROR: x\na.h(1): warning C4624: w\na.cc(3): fatal error C1083: first\nlast", "first"),
         ("ERROR: x\na.obj : error LNK2019: unresolved f\nlast", "does not export it"),
+        ("ERROR: Error downloading [rules]\nlast", "fetches rules of its own"),
         ("Loading\nERROR: no such target '//:x'\nlast", "no such target"),
     ],
 )

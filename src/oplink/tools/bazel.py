@@ -134,6 +134,8 @@ def failure(finished: process.Finished, log: Path) -> CompileError:
         if _UNRESOLVED.search(first):
             fix = f"If it is TensorFlow's, this host's core does not export it. {fix}"
         return CompileError(f"The build failed. Its first error:\n  {first.strip()}", fix)
+    if re.search(r"Error downloading|download is disabled", finished.output):
+        fix = f"Bazel fetches rules of its own; see docs/source-builds.md. {fix}"
     own = [line for line in lines if line.startswith(("ERROR:", "Error", "FATAL:"))]
     return CompileError("Bazel failed:\n  " + "\n  ".join(own[:3] or lines[-10:]), fix)
 

@@ -52,8 +52,11 @@ class Msvc:
 
 def compile_flags(tensorflow: str) -> list[str]:
     """The C++ standard must be the core's, because it changes `absl::string_view` in names."""
-    standard = "/std:c++17" if version_key(tensorflow) >= (2, 10) else "/std:c++14"
-    return [standard if flag.startswith("/std:") else flag for flag in COMPILE_FLAGS]
+    version = version_key(tensorflow)
+    replaced = {"/std:c++17": "/std:c++14"} if version < (2, 10) else {}
+    if version < (2, 7):  # these headers define Eigen's hashes again if __cplusplus is right
+        replaced["/Zc:__cplusplus"] = "/Zc:__cplusplus-"
+    return [replaced.get(flag, flag) for flag in COMPILE_FLAGS]
 
 
 def find_msvc() -> Msvc | None:

@@ -13,8 +13,7 @@ from oplink.tools.msvc import LINK_FLAGS, PROGRAMS, Msvc, compile_flags
 
 REPOSITORY = Path(__file__).with_name("bazel_repository")
 _IMPORT_LIBRARY = "tensorflow.lib"
-# Its headers were written for MSVC 2015, and define a hash twice if __cplusplus is right.
-_FOR_TENSORFLOW_1 = ("/Zc:__cplusplus-", "/FIexternal/oplink/tensorflow1.h")
+_FOR_TENSORFLOW_1 = ("/FIexternal/oplink/tensorflow1.h",)
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,7 @@ class Toolchain:
             "--platforms=@oplink//:windows",
             "--extra_toolchains=@oplink//:toolchain",
             "--incompatible_enable_cc_toolchain_resolution",
+            "--crosstool_top=@oplink//:suite",
             "--cpu=x64_windows",
             "--compilation_mode=opt",
             "--spawn_strategy=local",  # Windows has no sandbox, and Wine cannot work in one

@@ -52,3 +52,13 @@ toolchain(
     toolchain = ":msvc",
     toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
 )
+
+# Before 7, Bazel also analyses --crosstool_top, for this machine's processor too. Its default
+# would search for a compiler.
+cc_toolchain_suite(
+    name = "suite",
+    toolchains = {
+        "k8": ":msvc",
+        "x64_windows": ":msvc",
+    },
+)
