@@ -1,0 +1,105 @@
+"""docs/dotnet.md and the C# loader, with the real .NET SDK and .NET for Windows."""
+
+import shutil
+import textwrap
+import zipfile
+
+import pytest
+from support import bundles, pages, programs
+from support.programs import succeeded
+from support.tools import oplink
+
+from oplink import files
+
+NATIVE = "runtimes/win-x64/native"
+TEXT = "oplink.tensorflow-text.core-2.10.1"
+
+
+def test_the_references_shown_are_the_examples():
+    (shown,) = pages.blocks(pages.page("dotnet.md"), "xml")
+    project = pages.ROOT / "examples/csharp/Tokenize.csproj"
+    assert textwrap.indent(shown, "    ") in project.read_text()
+
+
+@pytest.fixture(scope="module")
+def top(built, windows, cache, tmp_path_factory):
+    """A checkout in which the page was followed. Its name needs UTF-8."""
+    zips = built("core", "2.10"), built("build", "--host", "core-2.10.1")
+    top = pages.checkout(tmp_path_factory.mktemp("dotnet") / "Jürgen 田中", *zips)
+
+    def dotnet(args):
+        if args[0].endswith(".dll"):
+            return succeeded(programs.windows_dotnet(args, top, windows, cache))
+        return succeeded(programs.dotnet_sdk(args, top, cache))
+
+    pages.follow(
+        "dotnet.md", {"oplink": lambda args: oplink(*args, cwd=top).stdout, "dotnet": dotnet}
+    )
+    yield top
+    files.remove_tree(top)
+
+
+@pytest.mark.real
+def test_only_the_cores_package_has_a_core(top):
+    def natives(name):
+        with zipfile.ZipFile(top / "dist" / name) as package:
+            bundles.check_sbom(package)
+            return {path.rpartition("/")[2] for path in package.namelist() if NATIVE in path}
+
+    assert {"tensorflow.dll", "tf_nopy.dll"} <= natives("oplink.core.2.10.1.nupkg")
+    assert not natives("oplink.core.2.10.1.nupkg") & natives(f"{TEXT}.2.10.0.nupkg")
+
+
+@pytest.mark.real
+def test_two_packages_share_one_loader_when_published_for_windows(top, windows, cache):
+    oplink("build", "tensorflow-addons", "--host", "core-2.10.1", "--format", "nupkg", cwd=top)
+    project = top / "examples/two"
+    shutil.copytree(top / "examples/csharp", project, ignore=shutil.ignore_patterns("obj", "bin"))
+    addons = '<PackageReference Include="oplink.tensorflow-addons.core-2.10.1" Version="0.18.0" />'
+    _edit(project / "Tokenize.csproj", "</ItemGroup>", f"{addons}</ItemGroup>")
+    _edit(
+        project / "Program.cs",
+        "Oplink.OpLibraries.Load();",
+        "System.Threading.Tasks.Parallel.For(0, 4, _ => Oplink.OpLibraries.Load());"
+        "foreach (var path in Oplink.OpLibraries.Load()) Console.WriteLine(path);",
+    )
+    publish = ["publish", project, "--runtime", "win-x64", "--no-self-contained", "--output", "two"]
+    succeeded(programs.dotnet_sdk(publish, top, cache))
+    args = ["two/Tokenize.dll", str(pages.MODEL)]
+    lines = succeeded(programs.windows_dotnet(args, top, windows, cache)).splitlines()
+    assert pages.expected_ids() in lines
+    for library in ("image_ops.dll", "sentencepiece_tokenizer.dll"):
+        assert sum(line.endswith(f"\\two\\{library}") for line in lines) == 1
+
+
+@pytest.mark.real
+@pytest.mark.parametrize(
+    ("file", "change", "message"),
+    [
+        (f"{TEXT}.oplink.tsv", None, "No op libraries are in"),
+        ("tensorflow.dll", None, "The application has no tensorflow.dll"),
+        ("tf_nopy.dll", None, "Windows did not load"),
+        ("mst_ops.dll", None, "mst_ops.dll is not in"),
+        ("mst_ops.dll", (b"tensorflow.dll", b"tensorflew.dll"), "TensorFlow did not load"),
+        (
+            f"{TEXT}.oplink.tsv",
+            (b"tensorflow\t2.10.1", b"tensorflow\t2.1.1"),
+            "runs TensorFlow 2.10.1, but its package of tensorflow-text is for TensorFlow 2.1.1",
+        ),
+    ],
+)
+def test_a_faulty_deployment_is_explained(top, windows, cache, file, change, message):
+    path = top / "out" / NATIVE / file
+    aside = path.rename(top / "aside")
+    try:
+        if change:
+            path.write_bytes(aside.read_bytes().replace(*change))
+        finished = programs.windows_dotnet(["out/Tokenize.dll", "model"], top, windows, cache)
+    finally:
+        aside.replace(path)
+    assert finished.code != 0
+    assert message in finished.output
+
+
+def _edit(path, old, new):
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")

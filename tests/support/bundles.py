@@ -1,0 +1,83 @@
+"""Small made-up bundles, and a check of any package's SBOM."""
+
+import hashlib
+import json
+
+from cyclonedx.schema import SchemaVersion
+from cyclonedx.validation.json import JsonStrictValidator
+from msgspec.structs import replace
+
+from oplink.pipeline.bundle import Bundle, write_bundle
+from oplink.steps.manifest import HostInfo, Input, Library, Manifest, Support
+
+
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def made_up(
+    folder,
+    host="tfjava-0.5.0",
+    host_kind="tfjava",
+    platform="windows-x86_64",
+    *,
+    libraries=None,
+    **changes,
+):
+    """A bundle. Each file holds the recipe's name and its own, unless `libraries` gives bytes."""
+    recipe, version = changes.get("recipe", "ops"), changes.get("version", "1.2.3")
+    contents = {f"lib/{name}.dll": f"{recipe} {name}".encode() for name in ("z", "a")}
+    contents = dict(contents if libraries is None else libraries)
+    manifest = Manifest(
+        format=1,
+        name=f"{recipe}-{version}-{host}-{platform}",
+        kind="ops",
+        recipe=recipe,
+        version=version,
+        licence="MIT OR Apache-2.0",
+        platform=platform,
+        route="wheel",
+        host=HostInfo(
+            host, host_kind, "2.10.1", "tensorflow.dll", sha256(b"lib/tensorflow.dll"), False
+        ),
+        status="link-checked, not run",
+        ran_on=None,
+        cases=(),
+        libraries=tuple(
+            Library(file, file[4:-4], ("Op",), "link-checked", sha256(data), "wheel")
+            for file, data in contents.items()
+        ),
+        support=(Support("lib/helper.dll", "the wheel ships it", sha256(b"lib/helper.dll")),),
+        left_out=(),
+        known_broken=(),
+        inputs=(
+            Input("pkg:pypi/ops@1.2.3?file_name=ops.whl", "1" * 64, 1),
+            Input("pkg:maven/org.example/core@1?classifier=x", "2" * 64, 1),
+            Input(f"https://example.org/{'3' * 40}.zip", commit="3" * 40),
+        ),
+    )
+    manifest = replace(manifest, **changes)
+    others = [item.file for item in manifest.support]
+    others += ["lib/tensorflow.dll"] if manifest.kind == "core" else []
+    contents |= {name: name.encode() for name in others}
+    path = folder / f"{manifest.name}.zip"
+    write_bundle(path, manifest, contents, {"LICENSE": b"theirs"})
+    return Bundle(path, manifest)
+
+
+def check_sbom(package):
+    """Assert that an open package has licences, and one valid SBOM that lists all of its code."""
+    names = package.namelist()
+    assert any("licences/" in name for name in names)
+    (text,) = (package.read(name).decode() for name in names if name.endswith("sbom.cdx.json"))
+    assert JsonStrictValidator(SchemaVersion.V1_6).validate_str(text) is None
+    sbom = json.loads(text)
+    listed = {
+        c["name"]: c["hashes"][0]["content"] for c in sbom["components"] if c["type"] == "file"
+    }
+    code = (".dll", ".so", ".dylib", ".lib", ".class", ".cs", ".targets")
+    assert listed == {name: sha256(package.read(name)) for name in names if name.endswith(code)}
+    references = [component["bom-ref"] for component in sbom["components"]]
+    assert len(set(references)) == len(references)
+    assert sbom["dependencies"][0]["dependsOn"] == references
+    return sbom
