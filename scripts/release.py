@@ -22,6 +22,7 @@ from oplink.errors import InputError, RunError, ToolError, UsageError
 from oplink.pipeline.bundle import read_manifest
 from oplink.pipeline.listing import Entry, Listing
 from oplink.steps.pack import SUMS, update_sums
+from oplink.steps.packages.jar import LOADER_JAR, LOADER_POM
 
 RUNNERS: dict[Platform, str] = {
     "windows-x86_64": "windows-2022",
@@ -175,13 +176,15 @@ def notes(published: Mapping[Entry, list[Path]], failed: Mapping[Entry, str], as
             f"{entry.host} (TensorFlow {entry.tensorflow})",
             entry.platform,
             f"{entry.recipe} {entry.version}",
-            "\n".join(path.name for path in published[entry]),
+            "\n".join(p.name for p in published[entry] if p.name not in (LOADER_JAR, LOADER_POM)),
             ", ".join(check),
         )
 
     columns = ("Host", "Platform", "Package", "Download", "Check")
     table = markdown_table(columns, [row(entry) for entry in sorted(published, key=order)])
-    text = Template(_NOTES.read_text("utf-8")).substitute(table=table)
+    text = Template(_NOTES.read_text("utf-8")).substitute(
+        table=table, jar=LOADER_JAR, pom=LOADER_POM
+    )
     if failed:
         text += "Tried for the first time, and not published:\n\n"
         text += "".join(f"- `{entry.name}`\n" for entry in failed)
