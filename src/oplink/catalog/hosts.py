@@ -35,6 +35,8 @@ class Host(Strict, frozen=True):
     """The jar or wheel that holds the core."""
     jars: tuple[Pin, ...] = ()
     """The rest of a Java host's class path."""
+    c_headers: Name | None = None
+    """For a core whose wheel lacks the C API's headers, the core that lends them."""
     default: bool = False
     """Built when no host is named."""
 

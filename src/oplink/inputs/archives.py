@@ -18,6 +18,7 @@ _DENSEST = 200  # real wheels and jars unpack to less than ten times their size
 _UNSAFE_PART = re.compile(
     r"\.\.|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[:\x00-\x1f].*", re.IGNORECASE | re.DOTALL
 )
+_LICENCE = re.compile(r"(?i)(licen[cs]e|notice|copying|third_party_notices).*(?<!\.py)(?<!\.h)")
 _FIX = "Get the archive again from a source that you trust."
 
 
@@ -81,14 +82,12 @@ def extract(archive: ZipFile, member: str, destination: Path) -> Path:
 
 
 def licences(archive: ZipFile) -> dict[str, bytes]:
-    """The licence and notice texts of a wheel or jar, but not those of bundled headers."""
+    """The distinct licence and notice texts of a wheel: its own, then its dependencies'."""
     found: dict[str, bytes] = {}
-    for member in member_names(archive):
-        name = member.rpartition("/")[2]
-        if re.match(r"(?i)licen[cs]e|notice|copying|third_party", name) and not re.search(
-            r"(?i)/include/|\.(py|h|class)$", member
-        ):
-            text = archive.read(member)
-            if text not in found.values():
-                found[f"{len(found)}-{name}" if name in found else name] = text
+    for member in sorted(member_names(archive), key=lambda member: member.count("/")):
+        *folders, name = member.split("/")
+        if _LICENCE.fullmatch(name) and (text := archive.read(member)) not in found.values():
+            name = f"{folders[-1]}-{name}" if "include" in folders else name
+            taken = name.casefold() in map(str.casefold, found)
+            found[f"{len(found)}-{name}" if taken else name] = text
     return found

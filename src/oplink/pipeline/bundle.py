@@ -36,6 +36,8 @@ def read_manifest(path: Path) -> Manifest:
 
 
 def write_bundle(path: Path, manifest: Manifest, contents: Contents, licences: Contents) -> None:
+    if manifest.licence == "Apache-2.0":  # some wheels name it and do not hold its text
+        licences = {"LICENSE": own_licence(), **licences}
     write_zip(
         path,
         {

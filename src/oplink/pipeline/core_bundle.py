@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from oplink import files
-from oplink.catalog import records
+from oplink.catalog import lookup, records
 from oplink.catalog.answers import Answers
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.strict import load
@@ -40,7 +40,9 @@ def build_core(host: Host, out: Path, cache: Cache, *, verify: bool = True) -> B
 def _build(host: Host, path: Path, run: bool, cache: Cache) -> Manifest:
     progress, pin = cache.progress, host.archives[WINDOWS]
     files.require_space(path.parent, pin.size or 0, path.name)
-    if (download := cache.missing_bytes([pin])) and host.name in records.cores():
+    headers_pin = lookup.host(host.c_headers or host.name).archives[WINDOWS]
+    pins = list(dict.fromkeys([pin, headers_pin]))
+    if (download := cache.missing_bytes(pins)) and host.name in records.cores():
         files.require_space(cache.root, download + records.cores()[host.name].size, host.name)
     with cache.scratch() as work:
         with progress.step(f"Cut the core out of {pin.file_name}"):
@@ -59,7 +61,9 @@ def _build(host: Host, path: Path, run: bool, cache: Cache) -> Manifest:
                 zig.import_library(image, CORE_FILE, work / "tensorflow.lib", cache)
             support[work / "tensorflow.lib"] = "it is the import library"
             with archives.open_zip(cache.fetch(pin)) as wheel:
-                headers, licences = c_headers(wheel), archives.licences(wheel)
+                licences = archives.licences(wheel)
+            with archives.open_zip(cache.fetch(headers_pin)) as wheel:
+                headers = c_headers(wheel)
             manifest = Manifest(
                 format=1,
                 name=core_name(host),
@@ -80,7 +84,7 @@ def _build(host: Host, path: Path, run: bool, cache: Cache) -> Manifest:
                 ),
                 left_out=(),
                 known_broken=(),
-                inputs=(Input.of(pin),),
+                inputs=tuple(map(Input.of, pins)),
             )
             contents: dict[str, Path | bytes] = {f"include/{n}": headers[n] for n in headers}
             contents |= {f"lib/{file.name}": file for file in (core.path, *support)}

@@ -26,7 +26,9 @@ def c_headers(wheel: ZipFile) -> dict[str, bytes]:
     queue = [root for root in _ROOTS if root in available]
     while queue:
         name = queue.pop()
-        if name in available and name not in found:
-            found[name] = wheel.read(available[name])
+        # The wheel of 2.15 keeps what is included as tsl/... one folder further down.
+        member = available.get(name) or available.get(f"tensorflow/{name}")
+        if member and name not in found:
+            found[name] = wheel.read(member)
             queue += [posixpath.normpath(path.decode()) for path in _INCLUDE.findall(found[name])]
     return found

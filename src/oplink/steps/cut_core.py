@@ -48,6 +48,7 @@ def cut(wheel: Path, folder: Path, cache: Cache) -> None:
         size = archive.getinfo(queue[CORE_FILE]).file_size
         files.require_space(folder, size, f"Unpacking {wheel.name}")
         python: set[str] = set()
+        names: dict[str, str] = {}
         while queue:
             name, member = queue.popitem()
             with open_image(archives.extract(archive, member, folder / name), write=True) as image:
@@ -57,7 +58,11 @@ def cut(wheel: Path, folder: Path, cache: Cache) -> None:
                         python.update(symbol.name for symbol in imported.symbols)
                         overwrite_name(image, imported.name_offset, dll, STUB_FILE)
                     elif not rules().is_system(dll) and dll.lower() in members:
-                        queue |= {} if (folder / dll).exists() else {dll: members[dll.lower()]}
+                        if dll not in names:
+                            # The cores of 2.13 and 2.14 import a DLL that is misnamed .so.
+                            names[dll] = f"tf_dep{len(names)}.dll" if dll.endswith(".so") else dll
+                            queue[names[dll]] = members[dll.lower()]
+                        overwrite_name(image, imported.name_offset, dll, names[dll])
     if python:
         exports = zig.definition(STUB_FILE, map(_stand_in, sorted(python)))
         stub = zig.build("no_python.c", STUB_FILE, cache, generated={"exports.def": exports})
