@@ -1,0 +1,49 @@
+"""Write the README's table of targets from the catalog and its records.
+
+python scripts/readme_table.py
+"""
+
+import re
+from collections.abc import Iterable
+
+from oplink import files
+from oplink.catalog.hosts import version_key
+from oplink.cli.summary import markdown_table
+from oplink.pipeline.listing import Entry, entries
+from oplink.resources import RECIPES
+
+README = RECIPES.parent / "README.md"
+_TABLE = re.compile(r"(?<=<!-- targets -->\n).*?(?=<!-- /targets -->)", re.DOTALL)
+
+
+def span(versions: Iterable[str]) -> str:
+    ordered = sorted(set(versions), key=version_key)
+    return ", ".join(ordered) if len(ordered) < 3 else f"{ordered[0]} to {ordered[-1]}"
+
+
+def host_spans(group: list[Entry]) -> str:
+    families: dict[str, list[str]] = {}
+    for entry in group:
+        family, _, version = entry.host.rpartition("-")
+        families.setdefault(family, []).append(version)
+    return "; ".join(f"{family} {span(versions)}" for family, versions in families.items())
+
+
+def table() -> str:
+    groups: dict[tuple[str, str, str, str], list[Entry]] = {}
+    for entry in sorted(entries(), key=lambda entry: entry.platform.partition("-")[0] != "windows"):
+        check = entry.status + (" under Wine" if entry.ran_on == "wine" else "")
+        groups.setdefault((entry.platform, entry.recipe, entry.route, check), []).append(entry)
+    rows = [
+        (platform, recipe, span(e.version for e in group), host_spans(group), route, check)
+        for (platform, recipe, route, check), group in groups.items()
+    ]
+    return markdown_table(("Platform", "Recipe", "Versions", "Hosts", "Route", "Check"), rows)
+
+
+def updated() -> str:
+    return _TABLE.sub(lambda _: table(), README.read_text("utf-8"))
+
+
+if __name__ == "__main__":
+    files.write_whole(README, updated().encode())
