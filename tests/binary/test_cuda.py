@@ -21,7 +21,7 @@ def test_the_toolkit_of_a_dll(dll, version):
 
 
 def test_only_a_core_with_gpu_code_opens_cuda_late():
-    data = fake_dll(code=b"\x0064_110\0")
+    data = fake_dll(code=b"\x0064_112\0")
     assert cuda.late_runtime(Image(data, "cpu")) is None
     assert cuda.late_runtime(Image(data.replace(b".text\0\0\0", b".nv_fatb"), "gpu")) == (
         "cudart64_110.dll"

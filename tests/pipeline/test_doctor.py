@@ -111,6 +111,14 @@ def test_a_core_in_a_jar_clashes_with_one_beside_it(app):
     assert len(findings(folder)["two-cores"]["files"]) == 2
 
 
+def test_a_core_that_opens_cuda_late(app):
+    core = fake_dll(version="2.10.1", code=b"\x0064_112\0").replace(b".text\0\0\0", b".nv_fatb")
+    folder = app({"tensorflow.dll": core})
+    assert "CUDA 11.x" in findings(folder, "--system", folder)["missing-cuda"]["cause"]
+    app({"cudart64_110.dll": fake_dll()})
+    assert findings(folder, "--system", folder) == {}
+
+
 def test_a_binding_with_no_core_in_its_folder(app):
     found = findings(app({"app.exe": fake_dll({"tensorflow.dll": ["TF_StringEncode"]})}))
     assert found["missing-dll"]["command"] == ["oplink", "core", "2.3.4"]

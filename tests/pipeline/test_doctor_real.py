@@ -83,12 +83,14 @@ def test_files_for_other_systems(wheel_of, cache):
         assert words in findings(archive)["wrong-format"]["cause"]
 
 
-def test_no_vc_runtime_and_a_missing_dll_below_the_core(core_of, tmp_path, cache):
-    shutil.copy(core_of("core-1.12.0").path, tmp_path)
-    found = report("doctor", tmp_path, "--system", tmp_path, "--cpu", "avx")["findings"]
+def test_a_dll_two_levels_down_and_no_vc_runtime(built, tmp_path, cache):
+    bundle = built("build", "tensorflow-contrib", "--host", "tfjava-legacy-1.12.0")
+    library = take(bundle, "/lstm_ops.dll", tmp_path / "lstm_ops.dll")
+    take(bundle, "/tensorflow.dll", tmp_path / "tensorflow.dll")
+    found = report("doctor", library, "--system", tmp_path, "--cpu", "avx")["findings"]
     chains = {chain: finding for finding in found for chain in finding["details"]}
-    assert "bundle's lib folder" in chains["tensorflow.dll -> tf_nopy.dll"]["fix"]
-    assert "Redistributable" in chains["tensorflow.dll -> MSVCP140.dll"]["fix"]
+    assert "bundle's lib folder" in chains["lstm_ops.dll -> tensorflow.dll -> tf_nopy.dll"]["fix"]
+    assert "Redistributable" in chains["lstm_ops.dll -> MSVCP140.dll"]["fix"]
     assert findings(jar_of("tfjava-0.3.3", cache), "--system", tmp_path) == {}  # it carries one
 
 

@@ -28,4 +28,6 @@ def late_runtime(image: Image) -> str | None:
         return None
     data = sections.get(".rdata", image.sections[0])
     match = _SUFFIX.search(image.data, data.offset, data.offset + data.size)
-    return f"cudart{match[1].decode()}.dll" if match else None
+    if match is None:
+        return None
+    return "cudart64_110.dll" if match[1].startswith(b"64_11") else f"cudart{match[1].decode()}.dll"

@@ -50,6 +50,11 @@ def walk(start: File, core: CoreInUse | None, setting: Setting) -> Walk:
             found = None if is_core else _resolve(dll, start, core, setting)
             if is_core or (found and found.kind == "core"):
                 result.of_core.setdefault(name, []).extend(symbols)
+                # A catalog host brings what its core needs.
+                own = core.file if core and name == core.name and not core.is_named_host else None
+                if own and own not in seen:
+                    queue.append((*chain, own))
+                    seen.add(own)
             elif found is None:
                 if not any(setting.find(folder, dll) for folder in setting.system or ()):
                     result.missing.append((dll, chain))
@@ -59,11 +64,11 @@ def walk(start: File, core: CoreInUse | None, setting: Setting) -> Walk:
                 result.findings += _lacking(file, found, symbols)
                 queue += [] if found in seen else [(*chain, found)]
                 seen.add(found)
-    if start.late_cuda and not any(
-        setting.find(folder, start.late_cuda)
-        for folder in (start.place.path.parent, *(setting.system or ()))
-    ):
-        result.missing.append((start.late_cuda, (start,)))
+        folders = (file.place.path.parent, *(setting.system or ()))
+        # DJL ships such a core as its CPU build, so a catalog host's is meant to run without CUDA.
+        late = None if core and core.host and core.file is file else file.late_cuda
+        if late and not any(setting.find(folder, late) for folder in folders):
+            result.missing.append((late, chain))
     return result
 
 
@@ -166,9 +171,9 @@ def missing_dlls(missing: Sequence[tuple[str, Chain]], setting: Setting) -> Iter
         details = some(sorted({_path(chain, dll) for dll, chain in group}))
         labels = tuple(dict.fromkeys(chain[0].label for _, chain in group))
         if key == "cuda":
-            late = " It runs on the processor without it." if chain[0].late_cuda == dll else ""
+            late = " It runs on the processor without it." if chain[-1].late_cuda == dll else ""
             wanted = cuda_wanted([dll for dll, _ in group])
-            cause = f"{chain[0].label} is built for a GPU, and asks for {wanted}, not found{where}."
+            cause = f"{chain[-1].label} is built for a GPU, and lacks {wanted}{where}."
             yield Finding("missing-cuda", cause + late, cuda_fix(wanted), None, details, labels)
         elif key == "runtime":
             cause = "The VC runtime is not installed, or is too old to have every DLL."

@@ -118,8 +118,8 @@ def _fix(
     whole = not any(map(_unmendable, uses))
     plain = fits and whole and not any(_in_gap(name) for use in uses for name in use.missing)
     relinkable = core and core.file and not core.is_legacy_java and plain
-    # A core that the user has needs no download, and a host's name is easier to read than a path.
-    named_host = core and core.host and core.label == core.host.name
+    # Relinking to a core that the user has needs no download.
+    named_host = core and core.is_named_host
     build = recipe and advice.build_command(recipe, core, versions)
     if build and (named_host or not relinkable):
         return "Build a bundle for the host, and load the DLLs in its lib folder.", build

@@ -30,10 +30,10 @@ def scan(inputs: Sequence[Path], scratch: Path) -> list[Place]:
             places = _archive(path, None if path.suffix.lower() == ".jar" else path, scratch)
         else:
             places = [Place(path, str(path), named=True, bundle=_bundle_of(path))]
-        if not places:
-            raise InputError(f"{path} holds no DLL or other binary.", _where_else(path))
         for place in places:
             found.setdefault(place.path.resolve(), place)
+    if inputs and not found:
+        raise InputError(f"{inputs[0]} holds no DLL or other binary.", _where_else(inputs[0]))
     return list(found.values())
 
 

@@ -55,6 +55,11 @@ class CoreInUse:
         return minor(self.tensorflow)
 
     @property
+    def is_named_host(self) -> bool:
+        """Whether it was given as a host, and not as a file."""
+        return self.host is not None and self.label == self.host.name
+
+    @property
     def is_legacy_java(self) -> bool:
         if self.file:
             return "Java_org_tensorflow_TensorFlow_version" in self.file.exports

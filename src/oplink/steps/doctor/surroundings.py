@@ -171,7 +171,7 @@ def avx_finding(core: CoreInUse, uses: Sequence[Use]) -> Finding:
 
 
 def _is_java(core: CoreInUse, bindings: Sequence[Use]) -> bool:
-    named = core.host.kind if core.host and core.label == core.host.name else None
+    named = core.host.kind if core.host and core.is_named_host else None
     return (
         named in ("tfjava", "djl")
         or core.is_legacy_java
