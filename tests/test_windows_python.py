@@ -1,0 +1,76 @@
+"""oplink itself on Windows CPython, under Wine. OPLINK_TEST_PYTHON names its python.exe."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support.tools import manifest_of, require
+from support.wine_python import WindowsPython
+
+from oplink import files
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS
+from oplink.pipeline.build import fetch
+from oplink.pipeline.job import Options
+from oplink.tools import jdk
+
+pytestmark = [
+    pytest.mark.real,
+    pytest.mark.skipif(sys.platform == "win32", reason="it compares Windows with Linux"),
+]
+ROOT = Path(__file__).parents[1]
+HOST = "tfjava-0.5.0"
+
+
+@pytest.fixture(scope="module")
+def python(windows, tmp_path_factory):
+    """Windows CPython, with the checkout and the Windows wheels of its dependencies."""
+    program = require(os.environ.get("OPLINK_TEST_PYTHON"), "needs OPLINK_TEST_PYTHON")
+    bare = WindowsPython(windows, Path(program), {})
+    version = re.search(r"Python (\d+\.\d+)", bare.run("--version"))[1]
+    folder = tmp_path_factory.mktemp("windows-python")
+    install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--target", folder / "site"]
+    platform = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", version]
+    wanted = ["-r", "pyproject.toml", "--group", "test"]
+    subprocess.run([*install, "--python", sys.executable, *platform, *wanted], cwd=ROOT, check=True)
+    env = {
+        "PYTHONPATH": windows.path_list([ROOT / "src", folder / "site"]),
+        "PYTHONPYCACHEPREFIX": windows.path(folder / "bytecode"),
+        # Never Linux's cache: neither side would see the other's locks.
+        "OPLINK_CACHE": windows.path(folder / "cache"),
+    }
+    return replace(bare, env=env)
+
+
+def test_the_fast_tests_pass(python, tmp_path):
+    args = ("-q", "-m", "not real", "-p", "no:cacheprovider", "--basetemp", tmp_path / "t")
+    output = python.run("-m", "pytest", *args, cwd=ROOT)
+    assert int(re.search(r"(\d+) passed", output)[1]) > 100, output
+
+
+def dlls(bundle):
+    with zipfile.ZipFile(bundle) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name.endswith(".dll")}
+
+
+def test_an_offline_build_runs_and_gives_the_same_dlls_as_on_linux(python, built, cache, tmp_path):
+    own_cache, out = tmp_path / "cache", tmp_path / "Jürgen 田中"
+    for path in fetch(lookup.select(None, [lookup.host(HOST)]), Options(), cache):
+        files.link_or_copy(path, own_cache / path.relative_to(cache.root.parent))
+    env = {
+        "OPLINK_CACHE": python.machine.path(own_cache),
+        # Under Wine 8, rattler cannot be imported to unpack it.
+        "OPLINK_JAVA_HOME": python.machine.path(jdk.pinned(WINDOWS, cache)),
+    }
+    python.run("-m", "oplink", "build", "--host", HOST, "--offline", "--out", out, env=env)
+    (bundle,) = out.glob("*.zip")
+    manifest = manifest_of(bundle)
+    assert (manifest["status"], manifest["ran_on"]) == ("run-checked", "native")
+    ours, linux = dlls(bundle), dlls(built("build", "--host", HOST))
+    assert len(ours) == 14  # with no MSVC, the five that need the bridge are left out
+    assert [name for name in ours if ours[name] != linux[name]] == []
