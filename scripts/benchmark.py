@@ -6,6 +6,7 @@ A time is the median of several runs, and memory is the largest peak of any one 
 """
 
 import json
+import runpy
 import statistics
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from pathlib import Path
 
 import click
 
-from oplink import files, process
+from oplink import files
 from oplink.binary.pe import open_image
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
@@ -176,10 +177,9 @@ def doctor(work: Path, cache: Cache) -> Rows:
 
 
 def needs(work: Path, cache: Cache) -> Rows:
+    synthetic_model = runpy.run_path(f"{SCRIPTS.parent}/tests/support/models.py")["synthetic_model"]
     for nodes in (20_000, 200_000):
-        make = f"from support.models import *; import pathlib; synthetic_model(pathlib.Path('{nodes}'), {nodes})"
-        env = {"PYTHONPATH": str(SCRIPTS.parent / "tests")}
-        process.run([sys.executable, "-c", make], cwd=work, env=env)
+        synthetic_model(work / str(nodes), nodes)
         argv: Command = [OPLINK, "needs", work / str(nodes), "--host", "tfjava-0.5.0"]
         yield f"`oplink needs`, {nodes:,} nodes", measure(work, argv, code=1)
 

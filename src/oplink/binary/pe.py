@@ -72,7 +72,7 @@ class Image:
                 "Use the file from a win_amd64 wheel or a windows-x86_64 package.",
             )
         try:
-            headers = pefile.PE(data=data, fast_load=True)  # type: ignore[arg-type]
+            headers = pefile.PE(data=data, fast_load=True)
             self._read_headers(headers)
         # pefile answers a damaged header with whichever error it runs into.
         except Exception as error:

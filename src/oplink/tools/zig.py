@@ -60,7 +60,7 @@ def build(
     generated: Mapping[str, str] | None = None,
     imports: Mapping[str, Iterable[str]] | None = None,
 ) -> Path:
-    """Compile a C file, by default one of native/, to a DLL or program, whose entry point is named `start`.
+    """Compile a C file, by default one of native/, to a DLL or program that begins at `start`.
 
     `generated` holds headers and .def files to compile with it, and `imports` the functions
     that it takes from DLLs other than Windows' own.
