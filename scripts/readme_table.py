@@ -4,11 +4,10 @@ python scripts/readme_table.py
 """
 
 import re
-from collections.abc import Iterable
 
 from oplink import files
-from oplink.catalog.hosts import version_key
-from oplink.cli.summary import markdown_table
+from oplink.catalog.hosts import span
+from oplink.cli.summary import how_checked, markdown_table
 from oplink.pipeline.listing import Entry, entries
 from oplink.resources import RECIPES
 
@@ -16,26 +15,21 @@ README = RECIPES.parent / "README.md"
 _TABLE = re.compile(r"(?<=<!-- targets -->\n).*?(?=<!-- /targets -->)", re.DOTALL)
 
 
-def span(versions: Iterable[str]) -> str:
-    ordered = sorted(set(versions), key=version_key)
-    return ", ".join(ordered) if len(ordered) < 3 else f"{ordered[0]} to {ordered[-1]}"
-
-
 def host_spans(group: list[Entry]) -> str:
     families: dict[str, list[str]] = {}
     for entry in group:
         family, _, version = entry.host.rpartition("-")
         families.setdefault(family, []).append(version)
-    return "; ".join(f"{family} {span(versions)}" for family, versions in families.items())
+    return "; ".join(f"{family} {span(versions, ', ')}" for family, versions in families.items())
 
 
 def table() -> str:
     groups: dict[tuple[str, str, str, str], list[Entry]] = {}
     for entry in sorted(entries(), key=lambda entry: entry.platform.partition("-")[0] != "windows"):
-        check = entry.status + (" under Wine" if entry.ran_on == "wine" else "")
+        check = how_checked(entry.status, entry.ran_on)
         groups.setdefault((entry.platform, entry.recipe, entry.route, check), []).append(entry)
     rows = [
-        (platform, recipe, span(e.version for e in group), host_spans(group), route, check)
+        (platform, recipe, span((e.version for e in group), ", "), host_spans(group), route, check)
         for (platform, recipe, route, check), group in groups.items()
     ]
     return markdown_table(("Platform", "Recipe", "Versions", "Hosts", "Route", "Check"), rows)

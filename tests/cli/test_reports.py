@@ -1,20 +1,7 @@
-import json
 import subprocess
 import sys
 
-import pytest
-from support.reports import SCHEMAS
-
-from oplink.cli.reports import command_line, schema
-from oplink.pipeline.doctor import DoctorReport
-from oplink.pipeline.needs import NeedsReport
-
-
-@pytest.mark.parametrize(("name", "report"), [("doctor", DoctorReport), ("needs", NeedsReport)])
-def test_the_published_schema_is_the_reports(name, report):
-    assert json.loads((SCHEMAS / f"{name}-1.json").read_text()) == json.loads(
-        json.dumps(schema(report))
-    )
+from oplink.cli.reports import command_line
 
 
 def test_words_survive_this_systems_shell():

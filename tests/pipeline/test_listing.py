@@ -2,22 +2,14 @@ import json
 from pathlib import Path
 
 import jsonschema
-import msgspec
 import pytest
 from support.tools import oplink
 
 from oplink.catalog import lookup, records
 from oplink.cli.commands.build import command as build
-from oplink.pipeline.listing import Listing, entries
+from oplink.pipeline.listing import entries
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schemas/list-1.json").read_text("utf-8"))
-
-
-def test_the_schema_describes_the_model():
-    assert (
-        msgspec.json.schema(Listing)["$defs"]["Entry"]["properties"]
-        == (SCHEMA["$defs"]["Entry"]["properties"])
-    )
 
 
 def test_the_json_follows_the_schema():

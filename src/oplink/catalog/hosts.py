@@ -1,5 +1,6 @@
 """Hosts: the runtimes that load op libraries."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, field
@@ -24,6 +25,12 @@ def version_key(version: str) -> tuple[int, ...]:
 def minor(version: str) -> str:
     """2.10.1 -> 2.10. An op library fits the cores of one minor version only."""
     return ".".join(version.split(".")[:2])
+
+
+def span(versions: Iterable[str], between: str = " or ") -> str:
+    """Versions in a few words: two by name, and more as a range."""
+    found = sorted(set(versions), key=version_key)
+    return between.join(found) if len(found) < 3 else f"{found[0]} to {found[-1]}"
 
 
 class Host(Strict, frozen=True):

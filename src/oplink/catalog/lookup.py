@@ -58,7 +58,8 @@ def recipe_folder(name: str) -> Path:
         return path
     if path.is_dir():
         raise UsageError(f"{name} holds no {RECIPE_FILE}.", "Start one with: oplink new DIR")
-    raise UsageError(f"There is no recipe named '{name}'.", suggest(name, recipe_names()))
+    fix = "Use: oplink core VERSION" if name == "core" else suggest(name, recipe_names())
+    raise UsageError(f"There is no recipe named '{name}'.", fix)
 
 
 def recipe_targets(folder: Path, candidates: Sequence[Host] = ()) -> list[Target]:

@@ -8,7 +8,7 @@ from typing import Literal
 from oplink.catalog import records
 from oplink.catalog.answers import Answers
 from oplink.catalog.hosts import WINDOWS, Host, Platform
-from oplink.catalog.recipes import Recipe, Release
+from oplink.catalog.recipes import Broken, Recipe, Release
 from oplink.catalog.strict import load
 from oplink.resources import RECIPES
 
@@ -43,6 +43,10 @@ class Target:
     def status(self) -> str:
         record = records.targets().get(self.name)
         return record.status if record else NEVER_BUILT
+
+    @property
+    def broken(self) -> tuple[Broken, ...]:
+        return self.release.broken if self.platform == WINDOWS else ()
 
     @property
     def answers_folder(self) -> Path:

@@ -3,7 +3,6 @@
 import errno
 import importlib
 import io
-import json
 import pkgutil
 import signal
 import sys
@@ -14,6 +13,7 @@ import click
 
 from oplink import __version__
 from oplink.cli import commands
+from oplink.cli.reports import Error, ErrorReport, print_json
 from oplink.cli.text import echo
 from oplink.errors import DiskError, OplinkError, UsageError, suggest
 
@@ -58,9 +58,7 @@ def invoke(command: click.Command, args: Sequence[str]) -> int:
     except OSError as problem:
         error = _disk_error(problem)
     if "--json" in args:
-        details = {"kind": error.kind, "cause": error.cause, "fix": error.fix}
-        report = {"format": 1, "error": details | {"exit_code": error.exit_code}}
-        click.echo(json.dumps(report, indent=2))
+        print_json(ErrorReport(1, Error(error.kind, error.cause, error.fix, error.exit_code)))
     else:
         echo(f"error: {error}", err=True)
     return error.exit_code

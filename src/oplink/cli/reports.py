@@ -1,11 +1,11 @@
-"""What `doctor` and `needs` share: JSON, and commands that can be pasted."""
+"""What reports share: JSON, and commands that can be pasted."""
 
 import json
 import re
 import shlex
 import sys
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import click
 import msgspec
@@ -27,13 +27,6 @@ class ErrorReport(msgspec.Struct):
 
     format: Literal[1]
     error: Error
-
-
-def schema(report: type[msgspec.Struct]) -> dict[str, Any]:
-    """The JSON Schema of all that a command prints with --json."""
-    choices, definitions = msgspec.json.schema_components([report, ErrorReport])
-    dialect = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": dialect, "oneOf": list(choices), "$defs": definitions}
 
 
 def print_json(report: msgspec.Struct) -> None:

@@ -25,8 +25,12 @@ def _row(bundle: Bundle) -> tuple[str, ...]:
     return (names, *counts, _check(manifest), "\n".join(_caveats(manifest)))
 
 
+def how_checked(status: str, ran_on: str | None) -> str:
+    return status + (" under Wine" if ran_on == "wine" else "")
+
+
 def _check(manifest: Manifest) -> str:
-    text = manifest.status + (" under Wine" if manifest.ran_on == "wine" else "")
+    text = how_checked(manifest.status, manifest.ran_on)
     loaded = sum(library.check == "loaded" for library in manifest.libraries)
     return text + (f" ({loaded} only loaded)" if loaded and manifest.cases else "")
 

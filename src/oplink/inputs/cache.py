@@ -60,7 +60,7 @@ class Cache:
         if self.offline:
             raise DownloadError(
                 f"The cache has no sound copy of {pin.file_name}, and --offline was given.",
-                "Run `oplink fetch` with the same selectors while connected.",
+                "While connected, run `oplink fetch` with the same selectors, or this command.",
             )
         from oplink.inputs.download import download  # slow to import, and seldom needed
 

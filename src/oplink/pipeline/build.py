@@ -9,7 +9,6 @@ from oplink import files
 from oplink.catalog import records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
-from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import NEVER_BUILT, Target
 from oplink.errors import InputError, LinkError, suggest
 from oplink.inputs.cache import Cache
@@ -107,10 +106,6 @@ def _require_libraries(job: Job, staged: Staged) -> None:
         raise LinkError(f"No library of {job.target.name} can be used.")
 
 
-def _broken(target: Target) -> tuple[Broken, ...]:
-    return target.release.broken if target.platform == WINDOWS else ()
-
-
 def _run(job: Job, staged: Staged) -> RunReport:
     target, subset = job.target, job.options.subset
     with job.cache.progress.step(f"Run check in {target.host.name}"):
@@ -120,7 +115,7 @@ def _run(job: Job, staged: Staged) -> RunReport:
             target.answers.cases,
             target.answers_folder,
             job.cache,
-            broken=_broken(target),
+            broken=target.broken,
             model=subset.model if subset else None,
         )
 
@@ -162,7 +157,7 @@ def _manifest(job: Job, staged: Staged, report: RunReport | None) -> Manifest:
         left_out=tuple(sorted(staged.left_out, key=lambda item: item.library)),
         known_broken=tuple(
             KnownBroken(item.library, item.reason, item.works_on)
-            for item in _broken(target)
+            for item in target.broken
             if item.library in present
         ),
         inputs=tuple(dict.fromkeys(inputs)),

@@ -111,6 +111,6 @@ def _answers(manifest: Manifest, host: Host) -> tuple[Answers, Path, tuple[Broke
         return *core_answers(), ()
     if manifest.recipe in lookup.recipe_names():
         for target in lookup.recipe_targets(lookup.recipe_folder(manifest.recipe), [host]):
-            if target.release.version == manifest.version:
-                return target.answers, target.answers_folder, target.release.broken
+            if (target.release.version, target.platform) == (manifest.version, manifest.platform):
+                return target.answers, target.answers_folder, target.broken
     return Answers(format=1, cases=()), Path(), ()

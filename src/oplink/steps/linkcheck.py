@@ -13,7 +13,7 @@ from oplink import process
 from oplink.binary.demangle import demangle
 from oplink.binary.pe import Image, open_image
 from oplink.catalog import records
-from oplink.catalog.hosts import minor
+from oplink.catalog.hosts import minor, span
 from oplink.catalog.rules import rules
 from oplink.errors import LinkError
 from oplink.inputs.cores import Core
@@ -83,8 +83,7 @@ def _fix(image: Image, problem: Unresolved, core: Core) -> str:
         return f"Supply a {problem.dll} that fits, as one more input."
     versions = wanted_versions(image, core.name)
     if versions and minor(core.tensorflow) not in versions:
-        span = " or ".join(versions) if len(versions) < 3 else f"{versions[0]} to {versions[-1]}"
-        return f"The library wants TensorFlow {span}, and the core is {core.tensorflow}."
+        return f"The library wants TensorFlow {span(versions)}, and the core is {core.tensorflow}."
     gaps = [g.reason for g in rules().gaps if any(g.contains in s for s in problem.symbols)]
     return (
         f"The library {gaps[0]}; `oplink build` bridges that where MSVC is present."

@@ -1,6 +1,6 @@
 """`manifest.json`, the description at the top of every bundle."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -101,11 +101,3 @@ def decode(data: bytes, label: str) -> Manifest:
         newer = "$.format" in str(error)
         fix = "Upgrade oplink." if newer else "Build or download the bundle again."
         raise InputError(f"The manifest of {label} cannot be read: {error}.", fix) from None
-
-
-def schema(model: type = Manifest) -> dict[str, Any]:
-    """The JSON Schema that `schemas/` publishes."""
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    # JSON Schema spells the end of a text `$`, which in Python would let a newline through.
-    text = msgspec.json.encode(msgspec.json.schema(model)).replace(rb"\\Z", b"$")
-    return dialect | msgspec.json.decode(text, type=dict[str, Any])

@@ -22,8 +22,7 @@ class Supplied:
 
     @property
     def broken(self) -> Broken | None:
-        known = self.target.release.broken if self.target.platform == WINDOWS else ()
-        return next((item for item in known if item.library == self.library), None)
+        return next((item for item in self.target.broken if item.library == self.library), None)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import click
 
 from oplink.catalog import lookup
 from oplink.cli import options
+from oplink.cli.reports import command_line
 from oplink.cli.text import echo
 from oplink.pipeline.scaffold import write_op
 
@@ -17,5 +18,4 @@ def command(folder: Path) -> None:
     for path in write_op(folder):
         echo(f"Wrote {path}")
     name = f"./{folder}" if str(folder) in lookup.recipe_names() else str(folder)
-    quoted = f'"{name}"' if " " in name else name
-    echo(f"Build it with: oplink build {quoted} --host tfjava-1.1.0")
+    echo(f"Build it with: {command_line(['oplink', 'build', name, '--host', 'tfjava-1.1.0'])}")

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from oplink.catalog import lookup, records
-from oplink.catalog.hosts import Host, minor, version_key
+from oplink.catalog.hosts import Host, minor, span, version_key
 from oplink.errors import UsageError
-from oplink.steps.doctor.findings import Command, some, span
+from oplink.steps.doctor.findings import Command, some
 from oplink.steps.doctor.setting import CoreInUse
 from oplink.steps.supply import preference, some_hosts
 

@@ -14,9 +14,9 @@ from oplink.binary.identify import HEAD, WINDOWS_X64, identify
 from oplink.binary.pe import Image, open_image
 from oplink.binary.version import core_version
 from oplink.catalog import records
+from oplink.catalog.hosts import span
 from oplink.catalog.rules import rules
 from oplink.errors import InputError
-from oplink.steps.doctor.findings import span
 from oplink.steps.libraries import is_python_extension, library_name
 from oplink.steps.manifest import Manifest
 from oplink.steps.supply import catalog_targets, library_ops

@@ -6,7 +6,6 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from oplink.binary.demangle import demangle
-from oplink.catalog.hosts import version_key
 
 # In the order of the report: a cause stands before those that it would hide or bring about.
 Code = Literal[
@@ -61,9 +60,3 @@ def some(lines: Sequence[str]) -> tuple[str, ...]:
 
 def readable(symbols: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(map(demangle, set(symbols))))
-
-
-def span(versions: Iterable[str]) -> str:
-    """TensorFlow versions, in a few words."""
-    found = sorted(versions, key=version_key)
-    return " or ".join(found) if len(found) < 3 else f"{found[0]} to {found[-1]}"

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink.catalog import lookup, records
-from oplink.catalog.hosts import minor
+from oplink.catalog.hosts import minor, span
 from oplink.catalog.rules import rules
 from oplink.steps.doctor import advice
 from oplink.steps.doctor.examine import File
-from oplink.steps.doctor.findings import Code, Command, Finding, readable, some, span
+from oplink.steps.doctor.findings import Code, Command, Finding, readable, some
 from oplink.steps.doctor.setting import CoreInUse
 from oplink.steps.supply import catalog_targets, library_ops, some_hosts
 
