@@ -46,7 +46,7 @@ jobs:
             ${{ runner.temp }}/c/v1/downloads/*/*.conda
             ${{ runner.temp }}/c/v1/downloads/*/*.jar
             ${{ runner.temp }}/c/v1/downloads/*/*.whl
-            ${{ runner.temp }}/c/v1/bazel/shared/cache/repos/v1/content_addressable
+            ${{ runner.temp }}/c/v1/bazel/downloads/content_addressable
           key: ${{ matrix.cache }}-${{ hashFiles('recipes/**/*.toml') }}
           restore-keys: ${{ matrix.cache }}-
       # oplink finds the runner's MSVC, and asks Bazelisk for the Bazel that the recipe names.

@@ -57,6 +57,7 @@ def stage(job: Job) -> Staged:
         call = bazel.Invocation(
             workspace=workspace,
             output_base=work / "out",
+            downloads=cache.root / "bazel" / "downloads",
             targets=source.targets,
             flags=flags,
             offline=cache.offline,

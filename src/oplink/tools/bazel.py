@@ -35,6 +35,8 @@ class Bazel:
 class Invocation:
     workspace: Path
     output_base: Path
+    downloads: Path
+    """Where Bazel keeps what it fetches, by hash. Builds may share it."""
     targets: Sequence[str]
     flags: Sequence[str] = ()
     offline: bool = False
@@ -104,6 +106,7 @@ def build(bazel: Bazel, call: Invocation, log: Path, on_line: Callable[[str], No
         "--show_progress_rate_limit=5",
         "--experimental_convenience_symlinks=ignore",
         f"--build_event_json_file={events}",
+        f"--repository_cache={call.downloads}",
         *(["--noenable_bzlmod"] if version_key(bazel.version) >= (7,) else []),
         *(["--experimental_repository_disable_download"] if call.offline else []),
         *call.flags,
