@@ -3,8 +3,9 @@
     python scripts/every_target.py [--jobs N] [PATTERN...]
 
 A PATTERN such as 'tensorflow-text-*' narrows the run. It needs Windows or Wine, MSVC and Bazel.
-It fails if a target ends worse than its record. A target that has never been built stays so if
-its sources or its Bazel cannot be had.
+It fails if a target ends worse than its record, or if the doctor finds a fault in its bundle that
+the manifest does not state. A target that has never been built stays so if its sources or its
+Bazel cannot be had.
 """
 
 import sys
@@ -20,10 +21,12 @@ from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.records import RECORDS, TargetRecord
 from oplink.catalog.targets import NEVER_BUILT
 from oplink.cli.main import run
+from oplink.cli.reports import NOT_WELL
 from oplink.cli.text import echo
 from oplink.errors import DownloadError, InputError, LinkError, ToolError
 from oplink.inputs.cache import Cache
 from oplink.pipeline.bundle import read_manifest
+from oplink.pipeline.doctor import Question, diagnose
 from oplink.pipeline.listing import Entry, entries
 from oplink.steps.manifest import Manifest, encode
 from oplink.tools.machine import machine_for
@@ -38,7 +41,15 @@ def attempt(entry: Entry, cache: Cache) -> tuple[process.Finished, Manifest | No
     with cache.scratch() as out:
         argv = [sys.executable, "-m", "oplink", *entry.command, *complete, "--out", str(out)]
         finished = process.run(argv)
-        return finished, read_manifest(out / f"{entry.name}.zip") if finished.code == 0 else None
+        if finished.code != 0:
+            return finished, None
+        bundle = out / f"{entry.name}.zip"
+        manifest = read_manifest(bundle)
+        findings = diagnose(Question([bundle]), cache).findings
+    declared = "known-broken" if manifest.known_broken else None
+    if alarms := [f"doctor: {finding.cause}" for finding in findings if finding.code != declared]:
+        return process.Finished(NOT_WELL, "\n".join(alarms)), None
+    return finished, manifest
 
 
 def outcome(entry: Entry, finished: process.Finished, manifest: Manifest | None) -> str:

@@ -37,10 +37,7 @@ class Cache:
 
     def path_of(self, pin: Pin) -> Path:
         if not pin.digest:
-            raise InputError(
-                f"{pin.address} is not pinned, so oplink will not use it.",
-                "On a connected machine, run: python scripts/pin.py RECIPE_FOLDER",
-            )
+            raise unpinned(pin)
         return self.root / "downloads" / pin.digest[:16] / pin.file_name
 
     def missing_bytes(self, pins: Sequence[Pin]) -> int:
@@ -121,6 +118,13 @@ class Cache:
         for folder in self.root.glob("work/*"):
             with suppress(Timeout), self.lock("work", folder.name).acquire(blocking=False):
                 files.remove_tree(folder)
+
+
+def unpinned(pin: Pin, recipe: Path | str = "RECIPE_FOLDER") -> InputError:
+    return InputError(
+        f"{pin.address} is not pinned, so oplink will not use it.",
+        f'In a clone of oplink on a connected machine, run: python scripts/pin.py "{recipe}"',
+    )
 
 
 def _matches(path: Path, pin: Pin) -> bool:

@@ -10,7 +10,7 @@ from oplink.catalog.source import Source
 from oplink.catalog.targets import Target
 from oplink.errors import CompileError, InputError, ToolError
 from oplink.inputs import sources
-from oplink.inputs.cache import Cache
+from oplink.inputs.cache import Cache, unpinned
 from oplink.inputs.cores import Core
 from oplink.inputs.headers import header_licences, headers_pin, tensorflow_headers
 from oplink.pipeline.job import Job, Options, Staged, StagedLibrary
@@ -25,8 +25,8 @@ from oplink.tools.toolchain import Toolchain
 
 def prepare(target: Target, options: Options, cache: Cache) -> str:
     source = _source(target)
-    for pin in pins(target):
-        cache.path_of(pin)  # refuses what is not pinned
+    if source.archive and not source.archive.digest:
+        raise unpinned(source.archive, target.folder)
     read = [*_patches(target), *target.folder.glob(sources.BAZELRC)]
     msvc, builder = _tools(source)
     return files.key(msvc.identity, builder.version, builder.flags, *map(files.sha256, read))
