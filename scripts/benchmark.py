@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
+import psutil
 
 from oplink import files
 from oplink.binary.pe import open_image
@@ -141,12 +142,16 @@ def renew(folder: Path) -> None:
 
 class CompileClock(Progress):
     seconds = 0.0
+    busy = 0.0
+    """The load on all processors, in percent."""
 
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
         start = time.perf_counter()
+        psutil.cpu_percent()
         yield
-        self.seconds += time.perf_counter() - start if title.startswith("Compile") else 0
+        if title.startswith("Compile"):
+            self.seconds, self.busy = time.perf_counter() - start, psutil.cpu_percent()
 
 
 def source(work: Path, cache: Cache) -> Rows:
@@ -162,7 +167,10 @@ def source(work: Path, cache: Cache) -> Rows:
     build.build(target, options, cold)
     total = time.perf_counter() - start
     yield "banded-matrices for TF Java 1.1.0, cold", Cost(total)
-    yield "peer: Bazel and MSVC within that", Cost(clock.seconds)
+    yield (
+        f"peer: Bazel and MSVC within that (processors {clock.busy:.0f}% busy)",
+        Cost(clock.seconds),
+    )
     share = f"{1 - clock.seconds / total:.0%}"
     yield f"oplink within that, run check included ({share})", Cost(total - clock.seconds)
     selectors = ["banded-matrices", "--host", target.host.name]
@@ -178,7 +186,7 @@ def doctor(work: Path, cache: Cache) -> Rows:
 
 def needs(work: Path, cache: Cache) -> Rows:
     synthetic_model = runpy.run_path(f"{SCRIPTS.parent}/tests/support/models.py")["synthetic_model"]
-    for nodes in (20_000, 200_000):
+    for nodes in (20_000, 200_000, 2_000_000):
         synthetic_model(work / str(nodes), nodes)
         argv: Command = [OPLINK, "needs", work / str(nodes), "--host", "tfjava-0.5.0"]
         yield f"`oplink needs`, {nodes:,} nodes", measure(work, argv, code=1)
