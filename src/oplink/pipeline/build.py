@@ -49,9 +49,22 @@ def bundle_name(target: Target, options: Options) -> str:
 
 
 def build(target: Target, options: Options, cache: Cache) -> Bundle:
+    return build_all([target], options, cache)[0]
+
+
+def build_all(targets: Sequence[Target], options: Options, cache: Cache) -> list[Bundle]:
+    """A tool that any target lacks is reported before the first download."""
+    prepared = [(target, _prepare(target, options, cache)) for target in targets]
+    return [_up_to_date(target, tools, options, cache) for target, tools in prepared]
+
+
+def _prepare(target: Target, options: Options, cache: Cache) -> str:
     if target.in_catalog and target.status == NEVER_BUILT:
         cache.progress.warn(f"{target.name} has never been built, so this may fail.")
-    tools = route_of(target).prepare(target, options, cache)
+    return route_of(target).prepare(target, options, cache)
+
+
+def _up_to_date(target: Target, tools: str, options: Options, cache: Cache) -> Bundle:
     path = options.out / f"{bundle_name(target, options)}.zip"
     recipe = files.tree_key(target.folder, skip=[options.out, cache.root])
     inputs = (recipe, tools, target.known_ops(), runs(target, options), options.complete)

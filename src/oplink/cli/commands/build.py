@@ -14,7 +14,7 @@ from oplink.cli.selectors import chosen_targets, selectors
 from oplink.cli.summary import print_summary
 from oplink.inputs.cache import Cache
 from oplink.pipeline import packages
-from oplink.pipeline.build import build
+from oplink.pipeline.build import build_all
 from oplink.pipeline.job import Options
 
 
@@ -54,5 +54,5 @@ def command(
     else:
         targets, core = chosen_targets(cache, **selected)
         settings = prepare([(target.host, target.platform) for target in targets])
-        bundles = [build(target, replace(settings, core=core), cache) for target in targets]
+        bundles = build_all(targets, replace(settings, core=core), cache)
     print_summary(packages.package(bundles, formats, out, cache))
