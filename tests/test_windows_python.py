@@ -14,10 +14,9 @@ from support.wine_python import WindowsPython
 
 from oplink import files
 from oplink.catalog import lookup
-from oplink.catalog.hosts import WINDOWS
 from oplink.pipeline.build import fetch
 from oplink.pipeline.job import Options
-from oplink.tools import jdk
+from oplink.tools import zig
 
 pytestmark = [
     pytest.mark.real,
@@ -28,7 +27,7 @@ HOST = "tfjava-0.5.0"
 
 
 @pytest.fixture(scope="module")
-def python(windows, tmp_path_factory):
+def python(windows, cache, tmp_path_factory):
     """Windows CPython, with the checkout and the Windows wheels of its dependencies."""
     program = require(os.environ.get("OPLINK_TEST_PYTHON"), "needs OPLINK_TEST_PYTHON")
     bare = WindowsPython(windows, Path(program), {})
@@ -38,6 +37,10 @@ def python(windows, tmp_path_factory):
     platform = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", version]
     wanted = ["-r", "pyproject.toml", "--group", "test"]
     subprocess.run([*install, "--python", sys.executable, *platform, *wanted], cwd=ROOT, check=True)
+    source, imports = ROOT / "tests/support/process_prng.c", {"advapi32.dll": ["SystemFunction036"]}
+    prng = zig.build(source, "bcryptprimitives.dll", cache, imports=imports)
+    loads_it = f"import ctypes; ctypes.CDLL({windows.path(prng)!r})"
+    (folder / "site/sitecustomize.py").write_text(loads_it, "utf-8")
     env = {
         "PYTHONPATH": windows.path_list([ROOT / "src", folder / "site"]),
         "PYTHONPYCACHEPREFIX": windows.path(folder / "bytecode"),
@@ -62,11 +65,7 @@ def test_an_offline_build_runs_and_gives_the_same_dlls_as_on_linux(python, built
     own_cache, out = tmp_path / "cache", tmp_path / "Jürgen 田中"
     for path in fetch(lookup.select(None, [lookup.host(HOST)]), Options(), cache):
         files.link_or_copy(path, own_cache / path.relative_to(cache.root.parent))
-    env = {
-        "OPLINK_CACHE": python.machine.path(own_cache),
-        # Under Wine 8, rattler cannot be imported to unpack it.
-        "OPLINK_JAVA_HOME": python.machine.path(jdk.pinned(WINDOWS, cache)),
-    }
+    env = {"OPLINK_CACHE": python.machine.path(own_cache)}
     python.run("-m", "oplink", "build", "--host", HOST, "--offline", "--out", out, env=env)
     (bundle,) = out.glob("*.zip")
     manifest = manifest_of(bundle)

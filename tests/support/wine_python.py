@@ -14,7 +14,7 @@ from oplink.tools.machine import Machine
 
 
 def skip_under_wine(reason):
-    """For what works on Windows but that Wine 8 lacks, such as `zig cc` or importing rattler."""
+    """For what works on Windows but that Wine 8 lacks, such as what `zig cc` needs."""
     if sys.platform == "win32" and hasattr(ctypes.cdll.ntdll, "wine_get_version"):
         pytest.skip(f"under Wine, {reason}")
 

@@ -3,12 +3,16 @@
 
 #include <mutex>
 
+#include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/op_kernel.h"
 
 using namespace tensorflow;
 
-REGISTER_OP("LockedRuntimeVersion").Output("version: int32").SetIsStateful();
+REGISTER_OP("LockedRuntimeVersion")
+    .Output("version: int32")
+    .SetIsStateful()
+    .SetShapeFn(shape_inference::UnknownShape);
 
 static DWORD RuntimeVersion() {
   HMODULE runtime = GetModuleHandleW(L"msvcp140.dll");

@@ -45,7 +45,6 @@ def java_options(host: Host, machine: Machine, temporary: Path, cache: Cache) ->
         # JDK 17 would hand TensorFlow its paths in the ANSI code page.
         "-Dfile.encoding=UTF-8",
         "-XX:TieredStopAtLevel=1",
-        "-XX:-CreateCoredumpOnCrash",
         f"-Djava.io.tmpdir={machine.path(temporary)}",
         f"-Dorg.bytedeco.javacpp.cachedir={machine.path(unpacked)}",
         *(_djl_options(host, machine, unpacked, cache) if host.kind == "djl" else ()),
@@ -88,7 +87,7 @@ def java_runner(host: Host, machine: Machine, cache: Cache) -> Runner:
     java = jdk.program(jdk.java_home(machine.platform, cache), "java", machine.platform)
 
     def start(folder: Path, timeout: float) -> Finished:
-        args = [*java_options(host, machine, folder, cache), "-cp"]
+        args = [*java_options(host, machine, folder, cache), "-XX:-CreateCoredumpOnCrash", "-cp"]
         args += [machine.path_list([classes, *jars]), main]
         # The host unpacks its core on first use, and Wine's file locks do not guard that.
         with cache.lock("java", host.name, machine.platform):

@@ -1,3 +1,4 @@
+#include "tensorflow/core/framework/common_shape_fns.h"
 #include "tensorflow/core/framework/op.h"
 #include "tensorflow/core/framework/op_kernel.h"
 
@@ -5,7 +6,7 @@ using namespace tensorflow;
 
 extern "C" int answer();
 
-REGISTER_OP("Answer").Output("answer: int32");
+REGISTER_OP("Answer").Output("answer: int32").SetShapeFn(shape_inference::UnknownShape);
 
 class AnswerOp : public OpKernel {
  public:
