@@ -12,6 +12,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatchcase
+from typing import Final
 
 import click
 
@@ -31,7 +32,7 @@ from oplink.pipeline.listing import Entry, entries
 from oplink.steps.manifest import Manifest, encode
 from oplink.tools.machine import machine_for
 
-DOES_NOT_FIT = "does not fit"
+DOES_NOT_FIT: Final = "does not fit"
 WORST_FIRST = (NEVER_BUILT, DOES_NOT_FIT, "link-checked, not run", "loaded, not run", "run-checked")
 OUT_OF_REACH = (DownloadError.exit_code, InputError.exit_code, ToolError.exit_code)
 
@@ -63,7 +64,7 @@ def outcome(entry: Entry, finished: process.Finished, manifest: Manifest | None)
 def record(entry: Entry, manifest: Manifest | None) -> None:
     targets, ops = records.targets(), records.library_ops()
     if manifest is None:
-        targets[entry.name] = TargetRecord("does not fit")
+        targets[entry.name] = TargetRecord(DOES_NOT_FIT)
     else:
         targets[entry.name] = TargetRecord(manifest.status, manifest.ran_on)
         if manifest.ran_on and (entry.kind, entry.platform) == ("ops", WINDOWS):

@@ -7,7 +7,6 @@ for the platform that its key names, or else the source archive.
 """
 
 import re
-import tempfile
 from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
@@ -72,9 +71,8 @@ def pin_from_download(table: Table) -> None:
     """Download the file, and leave it in the cache."""
     cache = Cache()
     pin = Pin(purl=table.get("purl"), url=table.get("url"))
-    cache.root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache.root) as folder:
-        path = Path(folder, "download")
+    with cache.scratch() as folder:
+        path = folder / "download"
         download(pin, path, Progress())
         digest = files.sha256(path)
         table.update(sha256=digest, size=path.stat().st_size)

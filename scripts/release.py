@@ -223,7 +223,7 @@ def collect(artifacts: Path, only: str, out: Path) -> None:
     try:
         for name, path in sources.items():
             files.link_or_copy(path, assets / name)
-        update_sums(assets, [assets / name for name in sources])
+        update_sums(assets, {name: files.sha256(assets / name) for name in sources})
         files.write_whole(out / "notes.md", notes(published, failed, assets).encode())
     except BaseException:
         files.remove_tree(out)

@@ -18,7 +18,7 @@ from oplink.binary.pe import Image, open_image
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.records import RECORDS, CoreRecord, Group
-from oplink.catalog.rules import rules, tools
+from oplink.catalog.rules import tools
 from oplink.cli.display import TerminalProgress
 from oplink.cli.main import run
 from oplink.errors import InputError
@@ -26,7 +26,7 @@ from oplink.inputs import conda
 from oplink.inputs.cache import Cache
 from oplink.pipeline.hosts import own_core
 from oplink.pipeline.wheel_route import read_wheel
-from oplink.steps.libraries import is_python_extension
+from oplink.steps.libraries import core_imports, is_python_extension
 from oplink.steps.manifest import encode
 from oplink.steps.runcheck.check import registered_ops
 from oplink.steps.runcheck.runners import c_runner
@@ -71,16 +71,14 @@ def symbols(cache: Cache) -> None:
         if (target.platform, target.route) == (WINDOWS, "wheel")
     }
     wanted = {
-        symbol.name
+        name
         for target in releases.values()
         for origin, data in read_wheel(target, cache)[0].items()
         if not is_python_extension(image := Image(data, origin))
-        for imported in image.imports
-        if rules().is_core(imported.dll)
-        for symbol in imported.symbols
+        for name in core_imports(image)
     }
     exported = {}
-    for host in (host for host in lookup.hosts().values() if host.kind == "core"):
+    for host in lookup.wheel_cores():
         with own_core(host, cache).open() as image:
             exported[host.minor] = {
                 name for name in image.exports if name in wanted or name.startswith(("TF_", "TFE_"))

@@ -23,20 +23,27 @@ def key(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
 
 
-def tree_key(root: Path, skip: Iterable[Path] = ()) -> str:
-    """A name for the contents of a folder, but for hidden files, bytecode and `skip`."""
-    skipped = {path.resolve() for path in skip}
-    parts = []
-    for folder, folders, names in os.walk(root.resolve()):
+def walk(root: Path, skip: Iterable[Path] = ()) -> Iterator[tuple[Path, list[Path]]]:
+    """Each folder and its files, relative to `root`, but no hidden folder, bytecode or `skip`."""
+    root, skipped = root.resolve(), {path.resolve() for path in skip}
+    for folder, folders, names in os.walk(root):
         here = Path(folder)
         folders[:] = sorted(
             name
             for name in folders
             if not name.startswith((".", "__pycache__")) and here / name not in skipped
         )
-        for path in (here / name for name in sorted(names) if not name.startswith(".")):
-            if path.is_file():
-                parts += [path.relative_to(root.resolve()).as_posix(), sha256(path)]
+        inner = here.relative_to(root)
+        yield inner, [inner / name for name in sorted(names) if (here / name).is_file()]
+
+
+def tree_key(root: Path, skip: Iterable[Path] = ()) -> str:
+    """A name for the contents of a folder, but for hidden files, bytecode and `skip`."""
+    parts = []
+    for _, paths in walk(root, skip):
+        for path in paths:
+            if not path.name.startswith("."):
+                parts += [path.as_posix(), sha256(root / path)]
     return key(*parts)
 
 

@@ -29,8 +29,8 @@ def test_sums_keep_other_builds_files_and_drop_those_that_are_gone(tmp_path):
     kept, gone, new = (tmp_path / name for name in ("kept.zip", "gone.zip", "new.jar"))
     for path in (kept, gone, new):
         path.write_text(path.name)
-    update_sums(tmp_path, [kept, gone])
+    update_sums(tmp_path, {path.name: files.sha256(path) for path in (kept, gone)})
     gone.unlink()
-    update_sums(tmp_path, [new])
+    update_sums(tmp_path, {new.name: files.sha256(new)})
     lines = [f"{files.sha256(path)}  {path.name}" for path in (kept, new)]
     assert (tmp_path / "SHA256SUMS").read_text().splitlines() == lines

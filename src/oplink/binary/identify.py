@@ -2,6 +2,7 @@
 
 import struct
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 HEAD = 4096
@@ -61,6 +62,15 @@ def identify(head: bytes) -> Identity:
         return Identity("lfs")
     binary = any(byte < 9 or 13 < byte < 27 for byte in head)
     return Identity("unknown" if binary else "text")
+
+
+def read_head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(HEAD)
+
+
+def is_archive(path: Path) -> bool:
+    return identify(read_head(path)).format == "zip"
 
 
 def _number(layout: str, data: bytes, offset: int) -> int:

@@ -87,9 +87,6 @@ class Image:
         optional = headers.OPTIONAL_HEADER
         self.linker_version = (int(optional.MajorLinkerVersion), int(optional.MinorLinkerVersion))
         self.checksum_offset = int(optional.get_file_offset()) + 64
-        self.timestamp = int(headers.FILE_HEADER.TimeDateStamp)
-        self.image_base = int(optional.ImageBase)
-        self.image_size = int(optional.SizeOfImage)
         self._section_count = int(headers.FILE_HEADER.NumberOfSections)
         self._tables = [(entry.VirtualAddress, entry.Size) for entry in optional.DATA_DIRECTORY]
         self.sections = tuple(
@@ -173,6 +170,16 @@ class Image:
             if start <= address < start + size:
                 dll, _, symbol = self.string(address).rpartition(".")
                 found[name] = (dll if "." in dll else f"{dll}.dll", symbol)
+        return found
+
+    def wants(self, *, delayed: bool) -> dict[str, list[str]]:
+        """The symbols that it imports from each DLL or forwards to it, and `delayed` ones too."""
+        found: dict[str, list[str]] = {}
+        for imported in self.imports:
+            if delayed or not imported.delayed:
+                found.setdefault(imported.dll, []).extend(s.name for s in imported.symbols)
+        for dll, symbol in self.forwarders.values():
+            found.setdefault(dll, []).append(symbol)
         return found
 
     def release(self) -> None:

@@ -31,9 +31,13 @@ def host(name: str) -> Host:
     return hosts()[name]
 
 
+def wheel_cores() -> list[Host]:
+    return [host for host in hosts().values() if host.kind == "core"]
+
+
 def wheel_core(version: str) -> Host:
     """The `core-*` host of a TF version or minor version. Its wheel also holds the headers."""
-    cores = [host for host in hosts().values() if host.kind == "core"]
+    cores = wheel_cores()
     for core in cores:
         if version.removeprefix("core-") in (core.tensorflow, core.minor):
             return core
@@ -64,7 +68,10 @@ def recipe_folder(name: str) -> Path:
 
 def recipe_targets(folder: Path, candidates: Sequence[Host] = ()) -> list[Target]:
     """Every target of one recipe on `candidates`, or else on the catalog's hosts."""
-    recipe = load(folder / RECIPE_FILE, Recipe)
+    return _targets(load(folder / RECIPE_FILE, Recipe), folder, candidates)
+
+
+def _targets(recipe: Recipe, folder: Path, candidates: Sequence[Host]) -> list[Target]:
     return [
         Target(recipe, release, host, platform, route, folder)
         for release in sorted(recipe.releases, key=lambda release: version_key(release.version))
@@ -93,7 +100,7 @@ def select(
         raise UsageError(f"The recipe {recipe.name} has no version {version}.", _versions(recipe))
     offered = [
         target
-        for target in recipe_targets(folder, [*hosts().values(), *chosen])
+        for target in _targets(recipe, folder, [*hosts().values(), *chosen])
         if (not pinned or target.release.version == version)
         and target.platform == platform
         and route in (None, target.route)

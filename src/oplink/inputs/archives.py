@@ -6,10 +6,11 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 from zipfile import BadZipFile, ZipFile
 
 from oplink import files
-from oplink.binary.identify import HEAD, identify
+from oplink.binary.identify import identify, read_head
 from oplink.errors import InputError
 
 _LARGEST = 16 << 30
@@ -47,8 +48,7 @@ def open_zip(path: Path) -> Iterator[ZipFile]:
     """Open a zip, jar, nupkg or wheel. What is read from a wheel is checked against its RECORD."""
     from wheel.wheelfile import WHEEL_INFO_RE, WheelError, WheelFile
 
-    with path.open("rb") as file:
-        identity = identify(file.read(HEAD))
+    identity = identify(read_head(path))
     if identity.format != "zip":
         raise InputError(f"{path} is {identity}, not a zip archive.", _FIX)
     damage = (BadZipFile, WheelError, zlib.error, EOFError, NotImplementedError, UnicodeError)
@@ -74,9 +74,13 @@ def member_names(archive: ZipFile) -> list[str]:
 
 
 def extract(archive: ZipFile, member: str, destination: Path) -> Path:
-    """Stream one member into a file."""
+    return stream(archive.open(member), destination)
+
+
+def stream(source: IO[bytes], destination: Path) -> Path:
+    """Copy an open member of any archive into a file, and close it."""
     destination.parent.mkdir(parents=True, exist_ok=True)
-    with archive.open(member) as source, destination.open("wb") as file:
+    with source, destination.open("wb") as file:
         shutil.copyfileobj(source, file, files.CHUNK)
     return destination
 

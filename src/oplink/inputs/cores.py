@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oplink import files
-from oplink.binary.identify import HEAD, identify
+from oplink.binary.identify import is_archive
 from oplink.binary.pe import Image, open_image
 from oplink.binary.version import core_version
 from oplink.catalog.pin import Pin
@@ -60,11 +60,6 @@ def read_core(path: Path) -> Core:
     if not path.name.isascii():
         raise InputError(f"No DLL can import a name like {path.name}.", "Restore the core's name.")
     return Core(path.absolute(), version)
-
-
-def is_archive(path: Path) -> bool:
-    with path.open("rb") as file:
-        return identify(file.read(HEAD)).format == "zip"
 
 
 def file_core(path: Path, cache: "Cache | None" = None) -> Core:

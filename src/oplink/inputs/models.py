@@ -2,7 +2,6 @@
 
 import codecs
 import posixpath
-import shutil
 import tarfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from oplink import files
 from oplink.binary import graphs
-from oplink.binary.identify import HEAD, identify
+from oplink.binary.identify import HEAD, identify, read_head
 from oplink.errors import InputError
 from oplink.inputs import archives
 
@@ -42,16 +41,15 @@ class Model:
 def read_model(path: Path) -> Model:
     if path.is_dir():
         path = _file_in_folder(path)
-    with path.open("rb") as file:
-        kind = identify(file.read(HEAD)).format
+    head = read_head(path)
+    kind = identify(head).format
     member = None
     if kind == "zip":
         member, data = _from_zip(path)
     elif kind == "gzip" or tarfile.is_tarfile(path):
         member, data = _from_tar(path)
     else:
-        with path.open("rb") as file:
-            _refuse_other_formats(str(path), file.read(HEAD))
+        _refuse_other_formats(str(path), head)
         _require_small(str(path), path.stat().st_size)
         data = path.read_bytes()
     return _parse(path, member, data)
@@ -67,10 +65,8 @@ def unpack(model: Model, folder: Path) -> Path:
             archives.check_members(model.path, ((e.name, e.size) for e in entries))
             files.require_space(folder, sum(e.size for e in entries), "Unpacking the model")
             for entry in entries:
-                (folder / entry.name).parent.mkdir(parents=True, exist_ok=True)
                 if source := tar.extractfile(entry):
-                    with (folder / entry.name).open("wb") as file:
-                        shutil.copyfileobj(source, file, files.CHUNK)
+                    archives.stream(source, folder / entry.name)
     else:
         with archives.open_zip(model.path) as archive:
             for member in archives.member_names(archive):

@@ -12,9 +12,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from oplink import files
+from oplink.binary.identify import is_archive
 from oplink.errors import InputError
 from oplink.inputs import archives
-from oplink.inputs.cores import is_archive
 
 BAZELRC = ".bazelrc"
 _FIX = "Check the recipe's `archive`, and delete the file to download it again."
@@ -62,10 +62,8 @@ def _unpack_tar(path: Path, tar: tarfile.TarFile, folder: Path, keep: Sequence[s
     # In the archive's order: going back in a compressed one means reading it from its start.
     for name, member in sorted(contents, key=lambda item: item[1].offset):
         destination = folder / chosen[name]
-        destination.parent.mkdir(parents=True, exist_ok=True)
         if source := tar.extractfile(member):
-            with source, destination.open("wb") as file:
-                shutil.copyfileobj(source, file, files.CHUNK)
+            archives.stream(source, destination)
         if member.mode & 0o100:
             destination.chmod(0o755)
 
@@ -91,19 +89,10 @@ def _chosen(path: Path, members: Sequence[str], keep: Sequence[str]) -> dict[str
 
 def copy(source: Path, folder: Path, skip: Iterable[Path]) -> None:
     """Copy the files that `files.tree_key` covers, and Bazel's settings."""
-    source = source.resolve()
-    skipped = {path.resolve() for path in skip}
-    for top, folders, names in os.walk(source):
-        here = Path(top)
-        folders[:] = [
-            name
-            for name in folders
-            if not name.startswith((".", "__pycache__")) and here / name not in skipped
-        ]
-        destination = folder / here.relative_to(source)
-        destination.mkdir(parents=True, exist_ok=True)
-        for name in names:
-            if (name == BAZELRC or not name.startswith(".")) and (here / name).is_file():
-                shutil.copyfile(here / name, destination / name)
-                if os.access(here / name, os.X_OK):
-                    (destination / name).chmod(0o755)
+    for inner, paths in files.walk(source, skip):
+        (folder / inner).mkdir(parents=True, exist_ok=True)
+        for path in paths:
+            if path.name == BAZELRC or not path.name.startswith("."):
+                shutil.copyfile(source / path, folder / path)
+                if os.access(source / path, os.X_OK):
+                    (folder / path).chmod(0o755)

@@ -1,6 +1,6 @@
 """Finished bundles: writing them, and knowing when one is up to date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,21 +51,22 @@ def write_bundle(path: Path, manifest: Manifest, contents: Contents, licences: C
     )
 
 
-def record_sums(paths: list[Path], cache: Cache) -> None:
-    folder = paths[0].parent
+def record_sums(folder: Path, written: Mapping[str, str], cache: Cache) -> None:
     with cache.lock("sums", folder.resolve()):
-        update_sums(folder, paths)
+        update_sums(folder, written)
 
 
 def write_once(path: Path, inputs: object, write: Callable[[], object], cache: Cache) -> bool:
     """Call `write`, unless `path` is what the same code made of the same inputs: then give True."""
     stamp = cache.root / "built" / files.key(_own_key(), path.name, inputs)
     with cache.lock("bundle", path.resolve()):
-        reused = path.is_file() and stamp.exists() and stamp.read_text() == files.sha256(path)
+        digest = stamp.read_text() if stamp.exists() else ""
+        reused = bool(digest) and path.is_file() and digest == files.sha256(path)
         if not reused:
             write()
-            files.write_whole(stamp, files.sha256(path).encode())
-        record_sums([path], cache)
+            digest = files.sha256(path)
+            files.write_whole(stamp, digest.encode())
+        record_sums(path.parent, {path.name: digest}, cache)
     return reused
 
 

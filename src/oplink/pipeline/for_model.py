@@ -15,9 +15,8 @@ from oplink.inputs.cache import Cache
 from oplink.inputs.models import SAVED_MODEL_FILES, Model
 from oplink.pipeline import hosts
 from oplink.pipeline.build import build, runs
-from oplink.pipeline.bundle import Bundle
+from oplink.pipeline.bundle import Bundle, record_sums
 from oplink.pipeline.job import Options, Subset
-from oplink.steps.pack import update_sums
 from oplink.steps.runcheck.check import UserModel, run_check
 from oplink.steps.supply import Supply
 
@@ -51,8 +50,7 @@ def build_for(model: Model, found: Supply, options: Options, cache: Cache) -> li
             except RunError:
                 for bundle in bundles:
                     bundle.path.unlink()
-                with cache.lock("sums", options.out.resolve()):
-                    update_sums(options.out, [])
+                record_sums(options.out, {}, cache)
                 raise
     return bundles
 

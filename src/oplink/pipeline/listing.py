@@ -39,8 +39,7 @@ class Listing(Struct, frozen=True):
 
 
 def entries() -> list[Entry]:
-    cores = [host for host in lookup.hosts().values() if host.kind == "core"]
-    return [*map(_of_target, lookup.all_targets()), *map(_of_core, cores)]
+    return [*map(_of_target, lookup.all_targets()), *map(_of_core, lookup.wheel_cores())]
 
 
 def _of_target(target: Target) -> Entry:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import files
+from oplink.binary.identify import is_archive
 from oplink.binary.pe import Image
 from oplink.catalog.rules import Rebind, rules
 from oplink.errors import InputError, OplinkError, UsageError
-from oplink.inputs.cores import Core, is_archive
+from oplink.inputs.cores import Core
 from oplink.steps.libraries import (
     Binary,
     imports_a_core,

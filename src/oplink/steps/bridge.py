@@ -7,11 +7,11 @@ from pathlib import Path
 from oplink import files
 from oplink.binary.pe import Image
 from oplink.catalog.hosts import WINDOWS, minor
-from oplink.catalog.rules import rules
 from oplink.errors import CompileError
 from oplink.inputs.cache import Cache
 from oplink.inputs.cores import Core
 from oplink.inputs.headers import headers_pin, tensorflow_headers
+from oplink.steps.libraries import core_imports
 from oplink.tools import zig
 from oplink.tools.machine import machine_for
 from oplink.tools.msvc import COMPILE_FLAGS, LINK_FLAGS, Msvc, compile_flags
@@ -22,13 +22,7 @@ _SOURCE = zig.NATIVE / "tflite_shim.cc"
 
 def build_bridge(libraries: Sequence[Image], core: Core, msvc: Msvc, cache: Cache) -> Path:
     """A DLL that exports all that `libraries` import from a core: its own, or the core's."""
-    wanted = {
-        symbol.name
-        for library in libraries
-        for imported in library.imports
-        if rules().is_core(imported.dll)
-        for symbol in imported.symbols
-    }
+    wanted = {name for library in libraries for name in core_imports(library)}
 
     def link(folder: Path) -> None:
         shutil.copyfile(_compile(minor(core.tensorflow), msvc, cache), folder / "bridge.obj")

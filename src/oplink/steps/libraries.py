@@ -35,6 +35,16 @@ def imports_a_core(image: Image, also: str = "") -> bool:
     return any(rules().is_core(i.dll) or i.dll.lower() == also.lower() for i in image.imports)
 
 
+def core_imports(image: Image, also: str | None = None) -> list[str]:
+    """The symbols that it imports from any known core, or from the DLL named `also`."""
+    return [
+        symbol.name
+        for imported in image.imports
+        if rules().is_core(imported.dll) or imported.dll == also
+        for symbol in imported.symbols
+    ]
+
+
 def library_name(origin: str) -> str:
     """`python/ops/_x.so` and `libx.so` are both `x`. A DLL keeps its `lib`."""
     path = PurePosixPath(origin)

@@ -17,6 +17,7 @@ from oplink.catalog.hosts import minor, span
 from oplink.catalog.rules import rules
 from oplink.errors import LinkError
 from oplink.inputs.cores import Core
+from oplink.steps.libraries import core_imports
 
 _SHOWN = 8
 
@@ -32,13 +33,8 @@ def unresolved(
     image: Image, providers: Mapping[str, Image], *, old_runtime: bool = True
 ) -> list[Unresolved]:
     """What `image` imports that neither Windows nor `providers` (by lower-case name) supply."""
-    wanted: dict[str, list[str]] = {}
-    for imported in image.imports:
-        wanted.setdefault(imported.dll, []).extend(symbol.name for symbol in imported.symbols)
-    for dll, symbol in image.forwarders.values():
-        wanted.setdefault(dll, []).append(symbol)
     found = []
-    for dll, names in wanted.items():
+    for dll, names in image.wants(delayed=True).items():
         has: Callable[[str], object]
         if dll.lower() in providers:
             has = providers[dll.lower()].export
@@ -81,7 +77,7 @@ def _fix(image: Image, problem: Unresolved, core: Core) -> str:
         return "It is linked to another core: use `oplink relink`."
     if problem.dll.lower() != core.name.lower():
         return f"Supply a {problem.dll} that fits, as one more input."
-    versions = wanted_versions(image, core.name)
+    versions = records.versions_exporting(core_imports(image, core.name))
     if versions and minor(core.tensorflow) not in versions:
         return f"The library wants TensorFlow {span(versions)}, and the core is {core.tensorflow}."
     gaps = [g.reason for g in rules().gaps if any(g.contains in s for s in problem.symbols)]
@@ -89,16 +85,6 @@ def _fix(image: Image, problem: Unresolved, core: Core) -> str:
         f"The library {gaps[0]}; `oplink build` bridges that where MSVC is present."
         if gaps
         else "This build of the core exports too little; `oplink core` makes one that has more."
-    )
-
-
-def wanted_versions(image: Image, core_name: str = "") -> list[str]:
-    """The TF minor versions that an op library may have been built for."""
-    return records.versions_exporting(
-        symbol.name
-        for imported in image.imports
-        if rules().is_core(imported.dll) or imported.dll == core_name
-        for symbol in imported.symbols
     )
 
 

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -55,12 +55,12 @@ def _open(content: Path | bytes | Member) -> tuple[int, IO[bytes]]:
     return len(content), BytesIO(content)
 
 
-def update_sums(folder: Path, written: Iterable[Path]) -> None:
-    """Add files to the folder's SHA256SUMS, and drop the lines of files that are gone."""
+def update_sums(folder: Path, written: Mapping[str, str]) -> None:
+    """Add files' hashes to the folder's SHA256SUMS, and drop the lines of files that are gone."""
     path = folder / SUMS
     old = path.read_text("utf-8", errors="replace") if path.exists() else ""
     sums = {name: digest for digest, name in re.findall(r"(?m)^([0-9a-f]{64}) [ *](.+)$", old)}
-    sums |= {file.name: files.sha256(file) for file in written}
+    sums |= written
     text = "".join(f"{sums[name]}  {name}\n" for name in sorted(sums) if (folder / name).is_file())
     if text != old:
         files.write_whole(path, text.encode())

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from oplink import files
@@ -12,7 +13,7 @@ from oplink.catalog.rules import tools
 from oplink.errors import ToolError
 from oplink.inputs import conda
 from oplink.inputs.cache import Cache
-from oplink.tools.machine import runtime_dlls
+from oplink.tools.machine import Machine, runtime_dlls
 
 _OLDEST = 11
 
@@ -60,3 +61,21 @@ def pinned(platform: Platform, cache: Cache) -> Path:
 
 def java_home(platform: Platform, cache: Cache) -> Path:
     return installed(platform) or pinned(platform, cache)
+
+
+def javac(
+    home: Path,
+    machine: Machine,
+    sources: Sequence[Path],
+    flags: Sequence[str],
+    folder: Path,
+    fix: str,
+) -> None:
+    """Compile copies of `sources` in `folder`. `fix` is the advice if that fails."""
+    for source in sources:
+        shutil.copyfile(source, folder / source.name)
+    compiler = program(home, "javac", machine.platform)
+    args = [*flags, *(source.name for source in sources)]
+    finished = machine.run(compiler, args, cwd=folder, timeout=600)
+    if finished.code != 0:
+        raise ToolError(f"{compiler} failed:\n{finished.tail()}", fix)

@@ -4,7 +4,7 @@ import os
 import platform as this
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -46,11 +46,10 @@ class Machine:
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
         timeout: float | None = None,
-        on_line: Callable[[str], None] | None = None,
     ) -> process.Finished:
         argv = [*self.launcher, self.path(program), *args]
         env = {**self.env, **(env or {})}
-        return process.run(argv, cwd=cwd, env=env, timeout=timeout, on_line=on_line)
+        return process.run(argv, cwd=cwd, env=env, timeout=timeout)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def near_misses(symbols: Collection[str]) -> tuple[str, ...]:
 
 def _cores(*, avx: bool) -> list[Host]:
     plain = {name for name, record in records.cores().items() if not record.needs_avx}
-    return [h for h in lookup.hosts().values() if h.kind == "core" and (avx or h.name in plain)]
+    return [host for host in lookup.wheel_cores() if avx or host.name in plain]
 
 
 def core_command(core: Host | None) -> Command | None:

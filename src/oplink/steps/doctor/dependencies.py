@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from oplink.binary import cuda
 from oplink.catalog import records
 from oplink.catalog.rules import rules
+from oplink.steps.cut_core import STUB_FILE
 from oplink.steps.doctor.examine import File, is_tensorflow_symbol
 from oplink.steps.doctor.findings import Finding, readable, some
 from oplink.steps.doctor.setting import CoreInUse, Setting
@@ -207,7 +208,7 @@ def _where_to_get(dll: str, chain: Chain, setting: Setting) -> str:
         return f"It is the debug runtime, which only Visual Studio has: build {user.name} with /MD."
     if name == "libiomp5md.dll":
         return "It is Intel's OpenMP runtime: take it from the jar or wheel that the core came in."
-    if name == "tf_nopy.dll" or user.place.bundle:
+    if name == STUB_FILE or user.place.bundle:
         return f"It is in the bundle's lib folder, all of which must stay beside {user.name}."
     if any(map(is_tensorflow_symbol, user.wants[dll])):
         return (

@@ -10,7 +10,7 @@ from typing import Literal
 
 from oplink.binary import cuda, dotnet
 from oplink.binary.avx import needs_avx
-from oplink.binary.identify import HEAD, WINDOWS_X64, identify
+from oplink.binary.identify import WINDOWS_X64, identify, read_head
 from oplink.binary.pe import Image, open_image
 from oplink.binary.version import core_version
 from oplink.catalog import records
@@ -88,8 +88,7 @@ class File:
 
 
 def examine(place: Place) -> File:
-    with place.path.open("rb") as file:
-        head = file.read(HEAD)
+    head = read_head(place.path)
     identity = identify(head)
     try:
         if identity.format == "pe" and dotnet.is_assembly(head):
@@ -120,11 +119,7 @@ def _assembly(place: Place) -> File:
 
 
 def _image(place: Place, image: Image) -> File:
-    wants: dict[str, list[str]] = {}
-    for imported in (imported for imported in image.imports if not imported.delayed):
-        wants.setdefault(imported.dll, []).extend(symbol.name for symbol in imported.symbols)
-    for dll, symbol in image.forwarders.values():
-        wants.setdefault(dll, []).append(symbol)
+    wants = image.wants(delayed=False)
     file = File(
         place,
         "other",

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from oplink import files
+from oplink.binary.identify import is_archive
 from oplink.errors import InputError
 from oplink.inputs import archives
-from oplink.inputs.cores import is_archive
 from oplink.steps import manifest as manifests
 from oplink.steps.doctor.examine import Place
 from oplink.steps.manifest import Manifest
+from oplink.steps.sbom import lib_hashes
 
 _BINARY = re.compile(r".*\.(dll|pyd|exe|dylib|jnilib|so(\.\d+)*)", re.IGNORECASE | re.DOTALL)
 
@@ -100,8 +101,7 @@ def _bundle_of(path: Path) -> Manifest | None:
 
 
 def _lists(bundle: Manifest, name: str) -> bool:
-    listed = [*(one.file for one in bundle.libraries), *(one.file for one in bundle.support)]
-    return f"lib/{name}" in listed or (bundle.kind == "core" and name == bundle.host.core)
+    return f"lib/{name}" in lib_hashes(bundle)
 
 
 def _decoded(data: bytes) -> Manifest | None:

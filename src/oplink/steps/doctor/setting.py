@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oplink.binary.identify import HEAD, Identity, identify
+from oplink.binary.identify import Identity, identify, read_head
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import Host, minor
 from oplink.errors import InputError
@@ -86,8 +86,7 @@ def read_java(home: Path) -> Java:
     launcher = next((path for path in launchers if path.is_file()), None)
     if launcher is None:
         raise InputError(f"{home} has no bin/java.exe.", "Give the folder that JAVA_HOME names.")
-    with launcher.open("rb") as file:
-        identity = identify(file.read(HEAD))
+    identity = identify(read_head(launcher))
     # The JRE inside a JDK 8 has no release file of its own.
     releases = [path for path in (home / "release", home.parent / "release") if path.is_file()]
     text = releases[0].read_text(errors="replace") if releases else ""

@@ -1,6 +1,5 @@
 """Compiling the Java loader."""
 
-import shutil
 from pathlib import Path
 from typing import cast
 
@@ -8,7 +7,6 @@ from oplink import files
 from oplink.catalog.hosts import Platform
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import tools
-from oplink.errors import ToolError
 from oplink.inputs.cache import Cache
 from oplink.steps.packages.parts import HERE
 from oplink.tools import jdk
@@ -33,13 +31,8 @@ def compile_loader(machine: Machine, cache: Cache) -> Path:
     sources = sorted((HERE / "java").glob("*.java"))
 
     def make(folder: Path) -> None:
-        for source in sources:
-            shutil.copyfile(source, folder / source.name)
-        javac = jdk.program(home, "javac", platform)
-        args = [*_FLAGS, "-cp", ".", *(source.name for source in sources)]
         with cache.progress.step("Compile the Java loader"):
-            finished = machine.run(javac, args, cwd=folder, timeout=600)
-        if finished.code != 0:
-            raise ToolError(f"{javac} failed:\n{finished.tail()}", "Leave jar out of --format.")
+            flags = [*_FLAGS, "-cp", "."]
+            jdk.javac(home, machine, sources, flags, folder, "Leave jar out of --format.")
 
     return cache.folder("classes", files.key(home, _FLAGS, *map(files.sha256, sources)), make)

@@ -8,7 +8,6 @@ from oplink import files
 from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import tools
-from oplink.errors import ToolError
 from oplink.inputs import conda
 from oplink.inputs.cache import Cache
 from oplink.inputs.cores import core_from_pin
@@ -68,13 +67,8 @@ def compile_java(
     home = jdk.java_home(machine.platform, cache)
 
     def make(folder: Path) -> None:
-        for source in sources:
-            (folder / source.name).write_bytes(source.read_bytes())
-        args = ["-proc:none", "-encoding", "UTF-8", "-cp", machine.path_list(jars), "-d", "."]
-        javac = jdk.program(home, "javac", machine.platform)
-        finished = machine.run(javac, args + [s.name for s in sources], cwd=folder, timeout=600)
-        if finished.code != 0:
-            raise ToolError(f"{javac} failed:\n{finished.tail()}", "Set OPLINK_JAVA_HOME to a JDK.")
+        flags = ["-proc:none", "-encoding", "UTF-8", "-cp", machine.path_list(jars), "-d", "."]
+        jdk.javac(home, machine, sources, flags, folder, "Set OPLINK_JAVA_HOME to a JDK.")
 
     key = files.key(home, *jars, *map(files.sha256, sources))
     return cache.folder("classes", key, make)
