@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from support import bundles, pages, programs
 from support.programs import succeeded
-from support.tools import oplink
+from support.tools import edit, oplink
 
 from oplink import files
 
@@ -56,8 +56,8 @@ def test_two_packages_share_one_loader_when_published_for_windows(top, windows, 
     project = top / "examples/two"
     shutil.copytree(top / "examples/csharp", project, ignore=shutil.ignore_patterns("obj", "bin"))
     addons = '<PackageReference Include="oplink.tensorflow-addons.core-2.10.1" Version="0.18.0" />'
-    _edit(project / "Tokenize.csproj", "</ItemGroup>", f"{addons}</ItemGroup>")
-    _edit(
+    edit(project / "Tokenize.csproj", "</ItemGroup>", f"{addons}</ItemGroup>")
+    edit(
         project / "Program.cs",
         "Oplink.OpLibraries.Load();",
         "System.Threading.Tasks.Parallel.For(0, 4, _ => Oplink.OpLibraries.Load());"
@@ -99,7 +99,3 @@ def test_a_faulty_deployment_is_explained(top, windows, cache, file, change, mes
         aside.replace(path)
     assert finished.code != 0
     assert message in finished.output
-
-
-def _edit(path, old, new):
-    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")

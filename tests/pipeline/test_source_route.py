@@ -1,18 +1,16 @@
-import functools
-import http.server
 import io
 import re
 import shutil
 import subprocess
 import sys
 import tarfile
-import threading
 import zipfile
 from pathlib import Path
 
 import psutil
 import pytest
-from support.tools import manifest_of, oplink, require, require_windows_programs
+from support.server import serving
+from support.tools import edit, manifest_of, oplink, require, require_windows_programs
 
 from oplink import files
 from oplink.binary.pe import Image
@@ -54,12 +52,6 @@ def build(recipe, host, out, **settings):
 def imported_dlls(bundle, name):
     with zipfile.ZipFile(bundle) as archive:
         return {imported.dll for imported in Image(archive.read(name), name).imports}
-
-
-def edit(path, old, new):
-    text = path.read_text("utf-8")
-    assert old in text
-    path.write_text(text.replace(old, new), "utf-8")
 
 
 def test_missing_tools_are_all_reported_before_any_download(tmp_path):
@@ -166,9 +158,7 @@ def foreign(tmp_path):
             entry = tarfile.TarInfo(path.relative_to(DATA).as_posix())
             entry.size = len(data)
             archive.addfile(entry, io.BytesIO(data))
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=served)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with serving({f"/{path.name}": path.read_bytes() for path in served.iterdir()}) as server:
         recipe = shutil.copytree(DATA / "foreign-recipe", tmp_path / "recipe")
         edit(recipe / "recipe.toml", "PORT", str(server.server_port))
         # Pinned into another cache, so that the build itself must download.
@@ -176,7 +166,6 @@ def foreign(tmp_path):
             patch.setenv("OPLINK_CACHE", str(tmp_path / "cache"))
             subprocess.run([sys.executable, PIN_SCRIPT, recipe], check=True)
         yield recipe
-        server.shutdown()
 
 
 @pytest.mark.real

@@ -1,11 +1,9 @@
-import functools
 import hashlib
-import http.server
-import threading
 import tomllib
 
 import pin
 import pytest
+from support.server import serving
 
 from oplink.cli.main import invoke
 
@@ -13,21 +11,14 @@ STALE = "0" * 64
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
+def server(monkeypatch):
     """Serves `x.tar.gz`, and a package index that lists it and two wheels."""
-    (tmp_path / "www/simple/x").mkdir(parents=True)
     names = ["x-1.tar.gz", "x-1-cp39-cp39-win_amd64.whl", "x-1-cp310-cp310-win_amd64.whl"]
-    for name in names:
-        (tmp_path / "www" / name).write_bytes(name.encode())
     links = "".join(f'<a href="/{name}">{name}</a>' for name in names)
-    (tmp_path / "www/simple/x/index.html").write_text(links)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path / "www")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as httpd:
-        threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://127.0.0.1:{httpd.server_port}"
-        monkeypatch.setenv("OPLINK_PYTHON_INDEX", f"{address}/simple/")
-        yield address
-        httpd.shutdown()
+    served = {f"/{name}": name.encode() for name in names} | {"/simple/x/": links.encode()}
+    with serving(served) as httpd:
+        monkeypatch.setenv("OPLINK_PYTHON_INDEX", f"{httpd.url}/simple/")
+        yield httpd.url
 
 
 def pinned(tmp_path, text, *flags, code=0):
