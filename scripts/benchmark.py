@@ -6,6 +6,7 @@ A time is the median of several runs, and memory is the largest peak of any one 
 """
 
 import json
+import os
 import runpy
 import statistics
 import subprocess
@@ -225,6 +226,8 @@ THROUGHPUT = "throughput"
 @click.command(help=__doc__)
 @click.argument("parts", nargs=-1, type=click.Choice([*PARTS, THROUGHPUT]))
 def command(parts: tuple[str, ...]) -> None:
+    # An installed program has its bytecode. Without any, each start would compile every module.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     cache, rows = Cache(progress=TerminalProgress()), []
     for part in (part for part in PARTS if part in parts or not parts):
         with cache.progress.step(part), cache.scratch() as work:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from oplink.binary.protos import declare
+from oplink.binary.protos import DTYPES, declare
 
 _PROTOS = declare(
     "trials",
@@ -67,24 +67,7 @@ _PROTOS = declare(
     },
 )
 
-# TensorFlow's number for each type, and struct's letter.
-TYPES = {
-    "float32": (1, "f"),
-    "float64": (2, "d"),
-    "int32": (3, "i"),
-    "uint8": (4, "B"),
-    "int16": (5, "h"),
-    "int8": (6, "b"),
-    "string": (7, ""),
-    "int64": (9, "q"),
-    "bool": (10, "?"),
-    "uint16": (17, "H"),
-    "resource": (20, ""),
-    "variant": (21, ""),
-    "uint32": (22, "I"),
-    "uint64": (23, "Q"),
-}
-_NAMES = {number: name for name, (number, _) in TYPES.items()}
+_NAMES = {number: name for name, (number, _) in DTYPES.items()}
 
 Definitions = Mapping[str, Any]
 """The OpDef of each op, less its documentation."""
@@ -122,7 +105,7 @@ class Tensor:
     @classmethod
     def read(cls, proto: Any) -> "Tensor":
         dtype = _NAMES[proto.dtype]
-        letter = TYPES[dtype][1]
+        letter = DTYPES[dtype][1]
         numbers = struct.iter_unpack(f"<{letter}", proto.content) if letter else ()
         values = [number for (number,) in numbers] + list(proto.strings)
         return cls(dtype, values, tuple(dim.size for dim in proto.shape.dim))
@@ -132,7 +115,7 @@ class Tensor:
         return cls.read(_PROTOS["Tensor"].FromString(serialized))
 
     def write(self, proto: Any) -> None:
-        proto.dtype, letter = TYPES[self.dtype]
+        proto.dtype, letter = DTYPES[self.dtype]
         _write_shape(proto.shape, self.shape)
         if letter:
             proto.content = struct.pack(f"<{len(self.values)}{letter}", *self.values)
@@ -222,7 +205,7 @@ class Graph:
         name, types = self._add(node, inputs), self._output_types(node)
         # Its template has a place for none of them.
         self._raw("StringFormat", [f"{name}:{n}" for n in range(len(types))], template=b"")
-        self._proto.node[-1].attr.add(key="T").value.list.type.extend(TYPES[t][0] for t in types)
+        self._proto.node[-1].attr.add(key="T").value.list.type.extend(DTYPES[t][0] for t in types)
 
     def _input(self, item: Input) -> str:
         if isinstance(item, Output):
@@ -253,11 +236,11 @@ class Graph:
         function.signature.name = "Wrapped"
         names = [f"input{index}" for index in range(len(inputs))]
         for name, item in zip(names, node.flat_inputs, strict=True):
-            function.signature.input.add(name=name, type=TYPES[item.dtype][0])
+            function.signature.input.add(name=name, type=DTYPES[item.dtype][0])
         _write_attrs(function.node.add(name="op", op=node.op, input=names), self._attrs(node))
         outputs = self._definitions[node.op].output
         for output, dtype in zip(outputs, self._output_types(node), strict=True):
-            function.signature.output.add(name=output.name, type=TYPES[dtype][0])
+            function.signature.output.add(name=output.name, type=DTYPES[dtype][0])
             function.ret.add(key=output.name, value=f"op:{output.name}:0")
         name = self._raw("If", [self._input(scalar("bool", True)), *inputs], Tcond=Type("bool"))
         attrs = self._proto.node[-1].attr
@@ -298,7 +281,7 @@ def _write_attrs(node: Any, attrs: Mapping[str, Any]) -> None:
     for key, value in attrs.items():
         attr = node.attr.add(key=key).value
         if isinstance(value, Type):
-            attr.type = TYPES[value.name][0]
+            attr.type = DTYPES[value.name][0]
         else:
             setattr(attr, {bool: "b", int: "i", bytes: "s"}[type(value)], value)
 

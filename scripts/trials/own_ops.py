@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from oplink.binary.protos import DTYPES
 from trials.dice import Dice, flat, ragged, splits_of
-from trials.graphs import TYPES, Node, Tensor, scalar, vector
+from trials.graphs import Node, Tensor, scalar, vector
 
-VALUE_TYPES = [dtype for dtype in TYPES if dtype not in ("resource", "variant")]
+VALUE_TYPES = [dtype for dtype in DTYPES if dtype not in ("resource", "variant")]
 
 
 def round_robin(op: str, dice: Dice) -> Node:

@@ -12,7 +12,7 @@ from trials.trial import Trial, generate
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.pipeline import hosts
-from oplink.tools import clang
+from oplink.steps.adapter import build_kernels
 
 pytestmark = pytest.mark.real
 
@@ -60,10 +60,7 @@ REFUSALS = {
 def run(cache, windows):
     host = lookup.host("tfjava-1.1.0")
     core = hosts.own_core(host, cache)
-    libraries = [
-        clang.build(f"{name}.dll", [f"kernels/{name}.cc"], core.name, cache, registers=True)
-        for name in LIBRARIES
-    ]
+    libraries = [build_kernels(name, core.name, cache) for name in LIBRARIES]
     side = Side(hosts.start_host(host, WINDOWS, core, cache), libraries, cache)
     return lambda nodes: side.run([Trial(node.op, node) for node in nodes], side.definitions)
 

@@ -15,6 +15,23 @@ _TYPES = (
     "float8_e4m3fn float8_e4m3fnuz float8_e4m3b11fnuz float8_e5m2fnuz int4 uint4 int2 uint2"
 )
 TYPE_NAMES = dict(enumerate(_TYPES.split()))
+DTYPES = {
+    "float32": (1, "f"),
+    "float64": (2, "d"),
+    "int32": (3, "i"),
+    "uint8": (4, "B"),
+    "int16": (5, "h"),
+    "int8": (6, "b"),
+    "string": (7, ""),
+    "int64": (9, "q"),
+    "bool": (10, "?"),
+    "uint16": (17, "H"),
+    "resource": (20, ""),
+    "variant": (21, ""),
+    "uint32": (22, "I"),
+    "uint64": (23, "Q"),
+}
+"""The types that oplink writes, by their names in Python: the number, and struct's letter."""
 
 _GRAPH = {"node": (1, "*NodeDef"), "library": (2, "FunctionDefLibrary")}
 # Message -> field -> (number, type). A leading * marks a repeated field.

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -108,6 +108,14 @@ def _unpack(path: Path, folder: Path) -> None:
         files.require_space(folder, size, f"Unpacking {path.name}")
         for member in wanted:
             archives.extract(archive, member, folder / posixpath.basename(member))
+
+
+def python_core_of(sizes: Mapping[str, int], wheel: str) -> str:
+    """The larger of Python's cores in a wheel: where there are two, the other is a shell."""
+    found = [name for name in sizes if posixpath.basename(name).lower() in rules().python_cores]
+    if not found:
+        raise InputError(f"{wheel} holds no core.", "It may be a shell for another wheel.")
+    return max(found, key=sizes.__getitem__)
 
 
 def find_core(members: list[str]) -> str | None:

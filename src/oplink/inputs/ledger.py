@@ -1,9 +1,10 @@
 """What a finished folder of the cache held, so that damage to it is noticed cheaply."""
 
-import zlib
+import os
 from pathlib import Path
 
 import msgspec
+from zlib_ng import zlib_ng
 
 from oplink import files
 
@@ -46,11 +47,12 @@ def check(folder: Path, done: Path, read: set[tuple[Path, int, int]]) -> Ledger 
     try:
         ledger = msgspec.json.decode(data, type=Ledger)
         for name, entry in ledger.items():
-            status = (folder / name).stat()
-            state = (folder / name, status.st_ino, status.st_mtime_ns)
+            status = os.stat(f"{folder}/{name}")  # noqa: PTH116 (a Path for each header is slow)
             if status.st_size != entry.size:
                 return None
-            if entry.crc32 is not None and state not in read:
+            if entry.crc32 is None:
+                continue
+            if (state := (folder / name, status.st_ino, status.st_mtime_ns)) not in read:
                 if _crc32(folder / name) != entry.crc32:
                     return None
                 read.add(state)
@@ -75,5 +77,5 @@ def _crc32(path: Path) -> int:
     value = 0
     with path.open("rb") as file:
         while chunk := file.read(files.CHUNK):
-            value = zlib.crc32(chunk, value)
+            value = zlib_ng.crc32(chunk, value)
     return value

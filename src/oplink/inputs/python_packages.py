@@ -11,12 +11,10 @@ from oplink.binary.version import core_version
 from oplink.catalog.hosts import Host
 from oplink.catalog.pin import Pin
 from oplink.catalog.records import RECORDS
-from oplink.catalog.rules import rules
 from oplink.catalog.strict import load
-from oplink.errors import InputError
 from oplink.inputs import archives
 from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
+from oplink.inputs.cores import Core, python_core_of
 
 REQUIREMENTS = RECORDS / "python-requirements.json"
 # Nothing runs these, and the paths of the headers are too long for Windows.
@@ -54,11 +52,8 @@ def installed(pins: Sequence[Pin], cache: Cache) -> Path:
 
 
 def python_core(wheel: Pin, cache: Cache) -> Core:
-    """The larger of Python's cores: where there are two, the other is a shell."""
     folder = installed([wheel], cache) / "tensorflow" / "python"
-    found = [path for name in rules().python_cores if (path := folder / name).is_file()]
-    if not found:
-        raise InputError(f"{wheel.file_name} holds no core.", "It may be a shell for another.")
-    path = max(found, key=lambda path: path.stat().st_size)
+    sizes = {path.name: path.stat().st_size for path in folder.glob("*")}
+    path = folder / python_core_of(sizes, wheel.file_name)
     with open_image(path) as image:
-        return Core(path, str(core_version(image)), cache.known_sha256(path))
+        return Core(path, str(core_version(image)))

@@ -1,19 +1,23 @@
 """Putting libraries that run through the adapter in a bundle."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from oplink import files
 from oplink.binary.pe import Image, open_image
+from oplink.catalog.core_layouts import core_layouts
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Recipe
 from oplink.inputs.cache import Cache
 from oplink.inputs.wheels import read_members
 from oplink.pipeline.job import Job, Staged, StagedLibrary
-from oplink.steps.adapter import build_adapter, require_supplied
 from oplink.steps.libraries import Binary, imports_a_core, is_python_extension, library_names
 from oplink.steps.relink import relink
+
+
+def adapter_key() -> str:
+    """Names what the adapter is made of, besides oplink's code."""
+    return files.key(core_layouts())
 
 
 def wheel_pins(recipe: Recipe) -> list[Pin]:
@@ -31,16 +35,13 @@ def upstream_libraries(recipe: Recipe, cache: Cache) -> tuple[dict[str, Binary],
     return {names[origin]: Binary(origin, images[origin]) for origin in found}, licences
 
 
-def add_adapter(
-    job: Job, libraries: Sequence[Image], staged: Staged, file: str, kernels: str | None = None
-) -> Path:
-    """Put an adapter that has all that `libraries` import in `job.lib` and in `staged`."""
-    path = job.lib / file
+def add_adapter(job: Job, built: Path, staged: Staged, *, with_kernels: bool = False) -> Path:
+    """Put an adapter in `job.lib` and in `staged`, unless it is there."""
+    path = job.lib / built.name
     if path not in staged.support:
-        files.link_or_copy(build_adapter(file, job.core.name, job.cache, kernels), path)
-        own = ", and it holds oplink's kernels for the ops added since" if kernels else ""
+        files.link_or_copy(built, path)
+        own = ", and it holds oplink's kernels for the ops added since" if with_kernels else ""
         staged.support[path] = f"it stands in for TensorFlow 2.10 toward upstream's libraries{own}"
-    require_supplied(libraries, path)
     return path
 
 

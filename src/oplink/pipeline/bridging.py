@@ -3,23 +3,20 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from oplink import files
 from oplink.binary.pe import Image
-from oplink.catalog.core_layouts import core_layouts
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
 from oplink.errors import ToolError
 from oplink.pipeline import adapting
 from oplink.pipeline.job import Job, Options, Staged
 from oplink.steps.adapter import lacking
-from oplink.steps.bridge import BRIDGE_FILE, build_bridge
+from oplink.steps.bridge import build_bridge
 from oplink.steps.libraries import Binary
 from oplink.steps.manifest import Input
 
 
 def prepare(target: Target, options: Options) -> str:
-    """Names what the bridge is made of, besides oplink's code."""
-    return files.key(core_layouts())
+    return adapting.adapter_key()
 
 
 def incomplete(target: Target) -> ToolError:
@@ -38,11 +35,8 @@ def pins(target: Target) -> list[Pin]:
 
 def add_bridge(job: Job, libraries: Sequence[Image], staged: Staged) -> Path | None:
     """Put a bridge for `libraries` in `job.lib` and in `staged`. None if it cannot serve them."""
-    with job.cache.progress.step("Compile the adapter"):
-        built = build_bridge([], job.core, None, job.cache)
-    if lacking(libraries, built):
-        return None
-    return adapting.add_adapter(job, libraries, staged, BRIDGE_FILE)
+    built = build_bridge([], job.core, None, job.cache)
+    return None if lacking(libraries, built) else adapting.add_adapter(job, built, staged)
 
 
 def bridge(job: Job, blocked: Mapping[str, Binary], staged: Staged) -> bool:

@@ -1,6 +1,8 @@
 """Building one target: stage, link check, run check, pack."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from oplink import files
@@ -12,7 +14,7 @@ from oplink.inputs.cache import Cache
 from oplink.pipeline import checks, hosts, legacy
 from oplink.pipeline.build_key import build_key
 from oplink.pipeline.bundle import Bundle, make_once, write_bundle
-from oplink.pipeline.job import Job, Options, Staged
+from oplink.pipeline.job import Chore, Job, Options, Staged
 from oplink.pipeline.routes import route_of as route_of
 from oplink.steps.adapter import known_broken
 from oplink.steps.manifest import Input, KnownBroken, Library, Manifest, Omission, Support
@@ -68,12 +70,13 @@ def _up_to_date(target: Target, tools: str, options: Options, cache: Cache) -> B
 def _build(target: Target, options: Options, path: Path, cache: Cache) -> Manifest:
     progress, host, platform = cache.progress, target.host, target.platform
     _require_space(target, options, cache)
-    with cache.scratch() as lib:
+    route = route_of(target)
+    with cache.scratch() as lib, _in_background(route.chores(target, options, cache)):
         with progress.step(f"Get the core of {host.name}"):
             core = options.core or hosts.link_core(host, platform, cache)
         job = Job(target, options, core, lib, cache)
         with progress.step(f"Stage {target.recipe.name} {target.release.version}"):
-            staged = route_of(target).stage(job)
+            staged = route.stage(job)
             _require_libraries(job, staged)
             if host.traits.borrows_core:
                 legacy.add_redirect(job, staged)
@@ -85,6 +88,24 @@ def _build(target: Target, options: Options, path: Path, cache: Cache) -> Manife
             manifest = _manifest(job, staged, report)
             write_bundle(path, manifest, {f"lib/{p.name}": p for p in paths}, staged.licences)
     return manifest
+
+
+@contextmanager
+def _in_background(chores: Sequence[Chore]) -> Iterator[None]:
+    """Getting a core keeps one processor busy, and the chores have the others.
+
+    Nothing reads their results: `stage` waits for each in the cache, or does it itself and so
+    meets the same error.
+    """
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and often not needed
+
+    pool = ThreadPoolExecutor(max(1, (os.cpu_count() or 1) - 1))
+    try:
+        for chore in chores:
+            pool.submit(chore)
+        yield
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _require_space(target: Target, options: Options, cache: Cache) -> None:

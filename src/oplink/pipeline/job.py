@@ -1,5 +1,6 @@
 """What the pipeline hands to a route, and what it gets back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -35,6 +36,9 @@ class Options:
     """The core of a host that the catalog lacks."""
     subset: Subset | None = None
 
+    def wants(self, library: str) -> bool:
+        return self.subset is None or library in self.subset.libraries
+
 
 @dataclass(frozen=True)
 class Job:
@@ -47,7 +51,7 @@ class Job:
     cache: Cache
 
     def wants(self, library: str) -> bool:
-        return self.options.subset is None or library in self.options.subset.libraries
+        return self.options.wants(library)
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,10 @@ class Staged:
     kernels: Kernels | None = None
 
 
+Chore = Callable[[], object]
+"""Slow work whose result stays in the cache. It runs in a thread, so it reports no progress."""
+
+
 class Route(Protocol):
     """A module that gets from a target to its libraries."""
 
@@ -81,6 +89,9 @@ class Route(Protocol):
 
     def pins(self, target: Target) -> list[Pin]:
         """What `stage` downloads."""
+
+    def chores(self, target: Target, options: Options, cache: Cache) -> list[Chore]:
+        """What `stage` will want and that needs no core, to be done while the core is got."""
 
     def stage(self, job: Job) -> Staged:
         """Put the libraries in `job.lib`."""

@@ -17,7 +17,7 @@ from oplink.inputs.cache import Cache, unpinned
 from oplink.inputs.cores import Core
 from oplink.inputs.headers import header_licences, headers_pin, tensorflow_headers
 from oplink.pipeline import source_trees as trees
-from oplink.pipeline.job import Job, Options, Staged, StagedLibrary
+from oplink.pipeline.job import Chore, Job, Options, Staged, StagedLibrary
 from oplink.steps.libraries import Binary, library_names
 from oplink.steps.manifest import Input, Omission
 from oplink.steps.relink import relink
@@ -45,6 +45,10 @@ def prepare(target: Target, options: Options, cache: Cache) -> str:
 def pins(target: Target) -> list[Pin]:
     archives = [trees.source_of(target).archive, *(d.archive for d in trees.dependencies(target))]
     return [*filter(None, archives), headers_pin(target.host.minor)]
+
+
+def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
+    return []
 
 
 def stage(job: Job) -> Staged:

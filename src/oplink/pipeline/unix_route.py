@@ -7,7 +7,7 @@ from oplink.catalog.targets import Target
 from oplink.catalog.unix_rules import unix_rules
 from oplink.errors import InputError
 from oplink.inputs.cache import Cache
-from oplink.pipeline.job import Job, Options, Staged, StagedLibrary
+from oplink.pipeline.job import Chore, Job, Options, Staged, StagedLibrary
 from oplink.pipeline.wheel_route import read_wheel
 from oplink.steps.libraries import library_names
 from oplink.steps.manifest import Input, Omission
@@ -21,6 +21,10 @@ def prepare(target: Target, options: Options, cache: Cache) -> str:
 
 def pins(target: Target) -> list[Pin]:
     return [target.release.wheels[target.platform]]
+
+
+def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
+    return []
 
 
 def stage(job: Job) -> Staged:

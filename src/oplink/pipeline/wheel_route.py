@@ -1,5 +1,6 @@
 """The wheel route on Windows: relink upstream's binaries."""
 
+from functools import partial
 from pathlib import Path
 
 from oplink.binary.pe import Image
@@ -10,7 +11,8 @@ from oplink.errors import InputError
 from oplink.inputs.cache import Cache
 from oplink.inputs.wheels import read_members
 from oplink.pipeline import bridging
-from oplink.pipeline.job import Job, Options, Staged, StagedLibrary
+from oplink.pipeline.job import Chore, Job, Options, Staged, StagedLibrary
+from oplink.steps.adapter import compile_adapter
 from oplink.steps.libraries import (
     Binary,
     imports_a_core,
@@ -30,6 +32,10 @@ def prepare(target: Target, options: Options, cache: Cache) -> str:
 
 def pins(target: Target) -> list[Pin]:
     return [target.release.wheels[target.platform], *bridging.pins(target)]
+
+
+def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
+    return [partial(compile_adapter, cache)] if bridging.pins(target) else []
 
 
 def read_wheel(target: Target, cache: Cache) -> tuple[dict[str, bytes], dict[str, bytes]]:

@@ -35,17 +35,25 @@ def adapter_units() -> list[str]:
     return [name for name in clang.sources(["adapter"]) if name.endswith(".cc")]
 
 
+def compile_adapter(cache: Cache) -> Path:
+    """The one object from which every adapter is linked, whatever its name and its core."""
+    return clang.compile_units([clang.RUNTIME, *adapter_units()], cache, layouts_header())
+
+
+def compile_kernels(library: str, cache: Cache) -> Path:
+    return clang.compile_units([clang.ENTRY, f"kernels/{library}.cc"], cache)
+
+
 def build_adapter(output: str, core: str, cache: Cache, kernels: str | None = None) -> Path:
     """The adapter for a core with this file name. It also registers `kernels`, if that is given."""
-    units = adapter_units() + ([f"kernels/{kernels}.cc"] if kernels else [])
-    return clang.build(
-        output, units, core, cache, registers=bool(kernels), generated=layouts_header()
-    )
+    objects = [compile_adapter(cache), *([compile_kernels(kernels, cache)] if kernels else [])]
+    return clang.link(output, objects, core, cache, registers=bool(kernels))
 
 
 def build_kernels(library: str, core: str, cache: Cache) -> Path:
     """One of oplink's own op libraries, which need nothing but the C API."""
-    return clang.build(f"{library}.dll", [f"kernels/{library}.cc"], core, cache, registers=True)
+    objects = [clang.compile_units([clang.RUNTIME], cache), compile_kernels(library, cache)]
+    return clang.link(f"{library}.dll", objects, core, cache, registers=True)
 
 
 def lacking(libraries: Iterable[Image], adapter: Path) -> list[str]:

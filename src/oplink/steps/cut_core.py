@@ -3,17 +3,15 @@
 import posixpath
 import re
 from pathlib import Path
-from zipfile import ZipFile
 
 from oplink import files
 from oplink.binary.pe import open_image
 from oplink.binary.pe_edit import overwrite_name
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import rules
-from oplink.errors import InputError
 from oplink.inputs import archives
 from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core, cached_core
+from oplink.inputs.cores import Core, cached_core, python_core_of
 from oplink.steps.libraries import is_python
 from oplink.tools import zig
 
@@ -44,9 +42,9 @@ def cut(wheel: Path, folder: Path, cache: Cache) -> None:
         members = {
             posixpath.basename(name).lower(): name for name in archives.member_names(archive)
         }
-        queue = {CORE_FILE: _core_member(archive, members, wheel)}
-        size = archive.getinfo(queue[CORE_FILE]).file_size
-        files.require_space(folder, size, f"Unpacking {wheel.name}")
+        sizes = {name: archive.getinfo(name).file_size for name in members.values()}
+        queue = {CORE_FILE: python_core_of(sizes, wheel.name)}
+        files.require_space(folder, sizes[queue[CORE_FILE]], f"Unpacking {wheel.name}")
         python: set[str] = set()
         names: dict[str, str] = {}
         while queue:
@@ -67,14 +65,6 @@ def cut(wheel: Path, folder: Path, cache: Cache) -> None:
         exports = zig.definition(STUB_FILE, map(_stand_in, sorted(python)))
         stub = zig.build("no_python.c", STUB_FILE, cache, generated={"exports.def": exports})
         files.link_or_copy(stub, folder / STUB_FILE)
-
-
-def _core_member(archive: ZipFile, members: dict[str, str], wheel: Path) -> str:
-    """The larger of Python's cores: where there are two, the other is a shell."""
-    found = [members[name] for name in rules().python_cores if name in members]
-    if not found:
-        raise InputError(f"{wheel.name} holds no core.", "It may be a shell for another wheel.")
-    return max(found, key=lambda member: archive.getinfo(member).file_size)
 
 
 def _stand_in(symbol: str) -> str:

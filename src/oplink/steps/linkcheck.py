@@ -3,13 +3,11 @@
 Wine loads a DLL whose imports are missing, and Windows does not. So no run replaces this.
 """
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from oplink import process
 from oplink.binary.demangle import demangle
 from oplink.binary.pe import Image, open_image
 from oplink.catalog import records
@@ -18,6 +16,7 @@ from oplink.catalog.rules import rules
 from oplink.errors import LinkError
 from oplink.inputs.cores import Core
 from oplink.steps.libraries import core_imports
+from oplink.tools import second_opinion
 
 _SHOWN = 8
 
@@ -105,25 +104,11 @@ def check_files(paths: Sequence[Path], core: Core, *, any_runtime: Sequence[Path
         if failures:
             raise refusal(failures, core)
         ours = {path: {i.dll.lower() for i in image.imports} for path, image in images.items()}
-    _second_opinion(ours)
-
-
-def _second_opinion(ours: Mapping[Path, set[str]]) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    def ask(path: Path) -> process.Finished:
-        return process.run([sys.executable, "-m", "delvewheel", "needed", path], timeout=600)
-
-    with ThreadPoolExecutor(4) as pool:
-        for path, finished in zip(ours, pool.map(ask, ours), strict=True):
-            if finished.code != 0:
-                raise LinkError(f"delvewheel cannot read {path.name}:\n{finished.tail(3)}")
-            lines = (line.strip().lower() for line in finished.output.splitlines())
-            theirs = {line for line in lines if line.endswith((".dll", ".pyd", ".so", ".drv"))}
-            # pefile stops early in a long import table, so delvewheel may see fewer.
-            if unseen := theirs - ours[path]:
-                raise LinkError(
-                    f"delvewheel finds that {path.name} needs {', '.join(sorted(unseen))}, "
-                    "which the link check did not see.",
-                    "The file is damaged or oplink misreads it; please report this.",
-                )
+    for path, theirs in zip(ours, second_opinion.needed(list(ours)), strict=True):
+        # pefile stops early in a long import table, so delvewheel may see fewer.
+        if unseen := theirs - ours[path]:
+            raise LinkError(
+                f"delvewheel finds that {path.name} needs {', '.join(sorted(unseen))}, "
+                "which the link check did not see.",
+                "The file is damaged or oplink misreads it; please report this.",
+            )

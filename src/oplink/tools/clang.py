@@ -20,7 +20,9 @@ FLAGS = (
     "-Wno-unused-private-field",  # mirrored classes have them for their layout
     "-Wno-invalid-offsetof",
 )
-_ENTRY = "base/entry.cc"
+RUNTIME = "base/runtime.cc"
+ENTRY = "base/entry.cc"
+"""When its DLL loads, it runs `RegisterOps`, which another unit defines."""
 
 
 def sources(folders: Iterable[str]) -> dict[str, str]:
@@ -33,27 +35,23 @@ def sources(folders: Iterable[str]) -> dict[str, str]:
     }
 
 
-def build(
-    output: str,
-    units: Sequence[str],
-    core: str,
-    cache: Cache,
-    *,
-    registers: bool,
-    generated: Mapping[str, str] | None = None,
+def compile_units(
+    units: Sequence[str], cache: Cache, generated: Mapping[str, str] | None = None
 ) -> Path:
-    """Compile `units`, which are paths in native/, as one, and link them to the DLL named `core`.
-
-    If it `registers` ops of its own, a unit defines `RegisterOps`, which runs when it loads.
-    """
+    """One object from `units`, which are paths in native/. It suits every core."""
     texts = sources(dict.fromkeys(["base", *(unit.partition("/")[0] for unit in units)]))
     texts |= generated or {}
-    included = ["base/runtime.cc", *([_ENTRY] if registers else []), *units]
-    texts["all.cc"] = "".join(f'#include "{unit}"\n' for unit in included)
+    texts["all.cc"] = "".join(f'#include "{unit}"\n' for unit in units)
+    return zig.compile_object("all.cc", texts, cache, FLAGS)
+
+
+def link(output: str, objects: Sequence[Path], core: str, cache: Cache, *, registers: bool) -> Path:
+    """Link objects to the DLL named `core`. One has `RUNTIME`, and if it `registers`, `ENTRY`."""
+    texts = sources(["base"])
     imports = zig.declared_imports(texts["base/platform.h"]) | {
         core: re.findall(r"^CORE .*?(\w+)\(", texts["base/c_api.h"], re.MULTILINE),
         "ntdll.dll": ["__chkstk"],
         # Only what the oldest runtime that a host may carry has.
         **{dll: sorted(records.old_runtime()[dll]) for dll in ("msvcp140.dll", "vcruntime140.dll")},
     }
-    return zig.compile_and_link(output, "all.cc", texts, imports, cache, FLAGS, entry=registers)
+    return zig.link(output, objects, imports, cache, {}, entry=registers)

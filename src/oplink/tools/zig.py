@@ -90,8 +90,9 @@ def build(
     needed = declared_imports(texts["win32.h"])
     for dll, names in (imports or {}).items():
         needed[dll] = [*names, *needed.get(dll, ())]
-    flags = ["-mno-stack-arg-probe"]
-    return compile_and_link(output, Path(source).name, texts, needed, cache, flags)
+    definitions = {name: texts.pop(name) for name in list(texts) if name.endswith(".def")}
+    code = compile_object(Path(source).name, texts, cache, ["-mno-stack-arg-probe"])
+    return link(output, [code], needed, cache, definitions, entry=True)
 
 
 def declared_imports(header: str) -> dict[str, list[str]]:
@@ -103,29 +104,48 @@ def declared_imports(header: str) -> dict[str, list[str]]:
     return found
 
 
-def compile_and_link(
-    output: str,
-    source: str,
-    texts: Mapping[str, str],
-    imports: Mapping[str, Sequence[str]],
-    cache: Cache,
-    flags: Sequence[str],
-    *,
-    entry: bool = True,
+def compile_object(
+    source: str, texts: Mapping[str, str], cache: Cache, flags: Sequence[str]
 ) -> Path:
-    """Build `source`, one of the files in `texts`, once. With `entry`, it begins at `start`."""
+    """Compile `source`, one of the files in `texts`, once. The object's folder names its inputs."""
 
     def make(folder: Path) -> None:
-        for name, text in texts.items():
-            files.write_whole(folder / name, text.encode())
-        libraries = [f"import{number}.lib" for number in range(len(imports))]
-        for library, (dll, names) in zip(libraries, imports.items(), strict=True):
-            files.link_or_copy(_kept_import_library(dll, names, cache), folder / library)
+        _write(texts, folder)
         clang([*flags, "-c", source, "-o", "code.obj"], folder, cache)
-        args = ["/dll" if output.endswith(".dll") else "/subsystem:console", f"/out:{output}"]
-        args += ["/entry:start" if entry else "/noentry"]
-        args += [f"/def:{name}" for name in texts if name.endswith(".def")]
-        _zig(["lld-link", *_LINK_FLAGS, *args, "code.obj", *libraries], folder, cache)
 
-    key = files.key(output, texts, imports, COMPILE_FLAGS, _LINK_FLAGS, flags, entry)
+    key = files.key(source, texts, COMPILE_FLAGS, flags)
+    return cache.folder("objects", key, make) / "code.obj"
+
+
+def link(
+    output: str,
+    objects: Sequence[Path],
+    imports: Mapping[str, Sequence[str]],
+    cache: Cache,
+    definitions: Mapping[str, str],
+    *,
+    entry: bool,
+) -> Path:
+    """Link what `compile_object` gave, once. With `entry`, the result begins at `start`.
+
+    `definitions` holds the texts of .def files.
+    """
+
+    def make(folder: Path) -> None:
+        _write(definitions, folder)
+        libraries = [_kept_import_library(dll, names, cache) for dll, names in imports.items()]
+        inputs = {f"{n}{path.suffix}": path for n, path in enumerate([*objects, *libraries])}
+        for name, path in inputs.items():
+            files.link_or_copy(path, folder / name)
+        args = ["/dll" if output.endswith(".dll") else "/subsystem:console", f"/out:{output}"]
+        args += ["/entry:start" if entry else "/noentry", *(f"/def:{n}" for n in definitions)]
+        _zig(["lld-link", *_LINK_FLAGS, *args, *inputs], folder, cache)
+
+    made_of = [path.parent.name for path in objects]
+    key = files.key(output, made_of, imports, definitions, _LINK_FLAGS, entry)
     return cache.folder("native", key, make) / output
+
+
+def _write(texts: Mapping[str, str], folder: Path) -> None:
+    for name, text in texts.items():
+        files.write_whole(folder / name, text.encode())

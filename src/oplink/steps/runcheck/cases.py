@@ -12,24 +12,11 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from oplink.binary import graphs
-from oplink.binary.protos import message
-from oplink.catalog.answers import Case, DType, Tensor, TypeAttr, Value
+from oplink.binary.protos import DTYPES, message
+from oplink.catalog.answers import Case, Tensor, TypeAttr, Value
 from oplink.errors import InputError
 from oplink.inputs.models import read_model
 from oplink.steps.runcheck.plan import Outcome, Step
-
-# TensorFlow's number for each type, and struct's letter.
-_TYPES: dict[DType, tuple[int, str]] = {
-    "float32": (1, "f"),
-    "float64": (2, "d"),
-    "int32": (3, "i"),
-    "uint8": (4, "B"),
-    "int16": (5, "h"),
-    "int8": (6, "b"),
-    "string": (7, ""),
-    "int64": (9, "q"),
-    "bool": (10, "?"),
-}
 
 
 def as_step(case: Case, source: Path, destination: Path) -> Step:
@@ -113,14 +100,14 @@ def _add(graph: Any, name: str, op: str, inputs: list[str], attrs: dict[str, Any
 
 def _attr_field(value: Value | TypeAttr) -> tuple[str, object]:
     if isinstance(value, TypeAttr):
-        return "type", _TYPES[value.type][0]
+        return "type", DTYPES[value.type][0]
     if isinstance(value, str):
         return "s", value.encode()
     return {bool: "b", int: "i", float: "f"}[type(value)], value
 
 
 def _fill(proto: Any, tensor: Tensor) -> None:
-    proto.dtype, letter = _TYPES[tensor.dtype]
+    proto.dtype, letter = DTYPES[tensor.dtype]
     proto.tensor_shape.SetInParent()
     for size in tensor.dimensions:
         proto.tensor_shape.dim.add(size=size)
@@ -149,7 +136,7 @@ def fault(case: Case, outcome: Outcome) -> str | None:
 
 
 def _read(expected: Tensor, data: bytes, *, raw: bool) -> tuple[tuple[int, ...], list[Value]]:
-    letter = _TYPES[expected.dtype][1]
+    letter = DTYPES[expected.dtype][1]
     if raw:
         numbers = _numbers(letter, data)
         fits = len(numbers) == len(expected.values)
