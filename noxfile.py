@@ -83,6 +83,12 @@ def every_target(session: nox.Session) -> None:
     script(session, "every_target")
 
 
+@nox.session(name="own-op", default=False)
+def own_op(session: nox.Session) -> None:
+    """Build and run the op of `oplink new` on every core."""
+    script(session, "own_op")
+
+
 @nox.session(default=False)
 def rust(session: nox.Session) -> None:
     """Cross-compile the Rust example, and run it under Wine."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import CompileError, ToolError
 from oplink.inputs.cache import Cache
-from oplink.inputs.headers import tensorflow_headers
+from oplink.inputs.headers import inner_folders, tensorflow_headers
 from oplink.process import Finished
 from oplink.tools.machine import machine_for
 from oplink.tools.msvc import HOW_TO_GET, compile_flags, find_msvc
@@ -30,8 +30,7 @@ def check_syntax(tensorflow: str, source: str, flags: Sequence[str], cache: Cach
     headers = machine.path(tensorflow_headers(tensorflow, cache))
     with cache.scratch() as folder:
         (folder / "probe.cc").write_text(source, "utf-8")
-        # The wheel of 2.15 keeps tsl/ and ml_dtypes/ one level down.
-        folders = [f"/I{headers}{inner}" for inner in ("", "/tensorflow", "/external")]
+        folders = [f"/I{headers}", *(f"/I{headers}/{name}" for name in inner_folders(tensorflow))]
         args = [*compile_flags(tensorflow), *folders, "/Zs", *flags, "probe.cc"]
         return machine.run(msvc.bin / "cl.exe", args, cwd=folder, env=msvc.env, timeout=1800)
 

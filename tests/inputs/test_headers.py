@@ -12,5 +12,12 @@ def test_the_headers_are_those_of_the_minor_version_and_fit_windows_paths(cache)
 
 
 @pytest.mark.real
+def test_the_headers_of_1_15_are_where_they_include_each_other_from(cache):
+    folder = tensorflow_headers("1.15", cache)
+    assert (folder / "tensorflow/core/framework/op_kernel.h").is_file()
+    assert not (folder / "tensorflow_core").exists()
+
+
+@pytest.mark.real
 def test_the_headers_come_with_their_licences(cache):
     assert any(b"Apache License" in text for text in header_licences("2.10", cache).values())

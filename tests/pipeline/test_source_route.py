@@ -131,6 +131,12 @@ def test_a_users_op_is_built_and_rebuilt_only_where_it_changed(compiler, op, tmp
 
 
 @pytest.mark.real
+def test_a_users_op_is_built_with_headers_that_lie_one_level_down(compiler, op, tmp_path):
+    bundle, _ = build(op, "core-2.15.1", tmp_path / "dist")
+    assert manifest_of(bundle)["cases"] == ["scales a matrix"]
+
+
+@pytest.mark.real
 def test_a_users_op_locks_a_mutex_on_the_old_runtime(compiler, op, tmp_path, cache):
     """It also builds sources that have no BUILD file, with an MSVC that has no English."""
     (op / "BUILD.bazel").unlink()

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 
 import click
-from rich import box, progress
+from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -41,6 +41,8 @@ class TerminalProgress(Progress):
     @contextmanager
     def transfer(self, name: str, total: int | None) -> Iterator[Callable[[int], None]]:
         self.log(f"Download {name}" + (f" ({total / 1e6:.1f} MB)" if total else ""))
+        from rich import progress  # slow to import, and most builds download nothing
+
         console = Console(stderr=True)
         columns = (progress.BarColumn(), progress.DownloadColumn(), progress.TransferSpeedColumn())
         bar = progress.Progress(

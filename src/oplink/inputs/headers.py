@@ -14,6 +14,13 @@ from oplink.inputs.cache import Cache
 _HEADER = re.compile(r"(?:[^/]+\.data/purelib/)?tensorflow(?:_core)?/include/(.+)")
 # TensorFlow's compilers: no op needs them, and their paths are too long for Windows.
 _UNUSED = re.compile(r"(external/)?(llvm|mlir|stablehlo)|tensorflow/compiler/mlir/|xla/mlir")
+_INNER = {"2.15": ("tensorflow", "external")}  # for tsl/ and ml_dtypes/
+_MISNAMED = {"1.15": ("tensorflow_core/", "tensorflow/")}  # its headers include the latter
+
+
+def inner_folders(minor: str) -> tuple[str, ...]:
+    """The folders within `tensorflow_headers` that a compiler must search as well."""
+    return _INNER.get(minor, ())
 
 
 def headers_pin(minor: str) -> Pin:
@@ -23,14 +30,14 @@ def headers_pin(minor: str) -> Pin:
 
 def tensorflow_headers(minor: str, cache: Cache) -> Path:
     """The include folder for a minor version of TensorFlow."""
-    pin = headers_pin(minor)
+    pin, rename = headers_pin(minor), _MISNAMED.get(minor, ())
 
     def unpack(folder: Path) -> None:
         path = cache.fetch(pin)
         with cache.progress.step(f"Unpack the headers of TensorFlow {minor}"):
-            _unpack(path, folder)
+            _unpack(path, folder, *rename)
 
-    return cache.folder("include", files.key(pin.digest, _UNUSED.pattern), unpack)
+    return cache.folder("include", files.key(pin.digest, _UNUSED.pattern, *rename), unpack)
 
 
 def header_licences(minor: str, cache: Cache) -> dict[str, bytes]:
@@ -46,10 +53,10 @@ def header_licences(minor: str, cache: Cache) -> dict[str, bytes]:
     return {f"tensorflow-{path.name}": path.read_bytes() for path in sorted(folder.iterdir())}
 
 
-def _unpack(path: Path, folder: Path) -> None:
+def _unpack(path: Path, folder: Path, prefix: str = "", proper: str = "") -> None:
     with archives.open_zip(path) as wheel:
         headers = {
-            member: match[1]
+            member: re.sub(f"^{prefix}", proper, match[1])
             for member in archives.member_names(wheel)
             if (match := _HEADER.fullmatch(member)) and not _UNUSED.match(match[1])
         }

@@ -10,6 +10,7 @@ from oplink.inputs.cores import Core
 from oplink.steps.linkcheck import check_files
 from oplink.steps.manifest import Check, HostInfo, Status
 from oplink.steps.runcheck.check import CORE, RunReport
+from oplink.steps.unix_linkcheck import check_unix_files
 from oplink.steps.vc_runtime import meets_old_runtime
 
 
@@ -17,8 +18,6 @@ def link_check(
     paths: Sequence[Path], core: Core, platform: Platform, host: Host | None = None
 ) -> None:
     if platform != WINDOWS:
-        from oplink.steps.unix_linkcheck import check_unix_files
-
         check_unix_files(paths, core, platform)
         return
     dlls = [path for path in paths if path.suffix != ".lib"]

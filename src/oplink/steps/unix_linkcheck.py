@@ -4,9 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from oplink.binary.demangle import demangle
-from oplink.binary.elf import read_elf
 from oplink.binary.identify import HEAD, Identity, identify
-from oplink.binary.macho import read_macho
 from oplink.binary.shared_library import SharedLibrary
 from oplink.catalog.hosts import Platform
 from oplink.catalog.unix_rules import unix_rules
@@ -23,6 +21,10 @@ _SHOWN_LIBRARIES, _SHOWN_SYMBOLS = 3, 4
 
 
 def read_library(data: bytes, label: str, platform: Platform) -> SharedLibrary:
+    # Slow to import, and a build for Windows needs neither.
+    from oplink.binary.elf import read_elf
+    from oplink.binary.macho import read_macho
+
     identity, wanted = identify(data[:HEAD]), _IDENTITIES[platform]
     if identity != wanted:
         raise InputError(f"{label} is {identity}, not {wanted}.", f"Use the file for {platform}.")

@@ -24,6 +24,10 @@ _MSVC_ERROR = re.compile(r"\berror [A-Z]+\d{4}\b")
 _ADVICE = {
     r"\bLNK20(01|19)\b": "If it is TensorFlow's, this host's core does not export it.",
     r"\bLNK2005\b": "If Abseil or protobuf is linked, list it in `deps` of each rule that uses it.",
+    r"TF_LIB_GTL_ALIGNED_CHAR_ARRAY": (
+        "TensorFlow 1.5's headers need /DCOMPILER_MSVC, and nsync's headers, which its wheel "
+        "lacks. Build for core-1.12.0 or later."
+    ),
     r"\b(stdext|hash_map|hash_set|hash_compare)\b": (
         "MSVC 14.51 removed <hash_map>, <hash_set> and stdext's hashes. Patch the sources to use "
         "<unordered_map>, or name an earlier MSVC with OPLINK_MSVC."

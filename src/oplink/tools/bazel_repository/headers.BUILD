@@ -1,3 +1,5 @@
+load("@oplink//:settings.bzl", "SETTINGS")
+
 # Wheels of TensorFlow 1 keep their dependencies' headers only under external/.
 OLD_LAYOUT = [
     "include/external/com_google_absl",
@@ -10,7 +12,7 @@ OLD_LAYOUT = [
 # at thousands. The toolchain's identity changes when they do.
 cc_library(
     name = "headers",
-    includes = ["include"] + ([] if glob(
+    includes = ["include"] + SETTINGS["inner_headers"] + ([] if glob(
         ["include/Eigen/Core"],
         allow_empty = True,
     ) else OLD_LAYOUT),
