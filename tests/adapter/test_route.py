@@ -3,11 +3,17 @@
 import pytest
 from support.tools import manifest_of, oplink, unzip
 
+from oplink import files
 from oplink.binary.pe import Image
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host
-from oplink.errors import LinkError, UsageError
+from oplink.errors import CompileError, LinkError, UsageError
+from oplink.inputs.cache import Cache
+from oplink.pipeline.build import build, fetch
+from oplink.pipeline.hosts import file_host
+from oplink.pipeline.job import Options
 from oplink.steps.adapter import ADAPTER_FILE, build_adapter, require_supplied
+from oplink.tools import zig
 
 
 def chosen(tensorflow, route=None):
@@ -42,6 +48,41 @@ def test_a_library_that_imports_more_is_refused(wheel_of, cache, tmp_path):
     adapter = build_adapter(ADAPTER_FILE, "tensorflow.dll", cache)
     with pytest.raises(LinkError, match=r"that the adapter lacks:\n.*tensorflow::"):
         require_supplied([Image(path.read_bytes(), path.name)], adapter)
+
+
+@pytest.fixture
+def build_afresh(cache, core_of, tmp_path):
+    """Builds the text bundle for TF Java 1.1.0's core, in a cache where nothing is compiled yet."""
+    core, fresh = core_of("tfjava-1.1.0"), Cache(tmp_path / "cache", offline=True)
+    (target,) = lookup.select(None, [file_host(core)])
+    options = Options(tmp_path / "dist", verify=False, core=core)
+    for path in fetch([target], options, cache):
+        files.link_or_copy(path, fresh.root / path.relative_to(cache.root))
+    return lambda: build(target, options, fresh)
+
+
+@pytest.mark.real
+def test_two_adapters_in_a_bundle_are_compiled_once(build_afresh, monkeypatch):
+    compiled, clang = [], zig.clang
+
+    def watched(args, folder, cache):
+        compiled.extend((folder / "all.cc").read_text().splitlines())
+        return clang(args, folder, cache)
+
+    monkeypatch.setattr(zig, "clang", watched)
+    assert len(build_afresh().manifest.support) == 2
+    assert compiled.count('#include "adapter/op.cc"') == 1
+    assert compiled.count('#include "kernels/byte_splitter.cc"') == 1
+
+
+@pytest.mark.real
+def test_a_compiler_that_fails_in_the_background_fails_the_build(
+    build_afresh, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(zig, "COMPILE_FLAGS", ("--no-such-flag",))
+    with pytest.raises(CompileError, match="no-such-flag"):
+        build_afresh()
+    assert not list(tmp_path.glob("dist/*.zip"))
 
 
 @pytest.mark.real

@@ -52,6 +52,7 @@ def test_backslashes_are_kept_and_quotes_must_close():
         ("a.lib(b.obj) : error LNK2005: f already defined\nlast", "list it in `deps`"),
         ("a.h(1): fatal error C1083: Cannot open include file: 'hash_map'\nlast", "MSVC 14.51"),
         ("a.h(1): error C2653: 'stdext': is not a class or namespace name\nlast", "MSVC 14.51"),
+        ("a.h(9): fatal error C1189: define TF_LIB_GTL_ALIGNED_CHAR_ARRAY\nlast", "core-1.12.0"),
         ('a.cc(2): error C2065: "x": nichtdeklarierter Bezeichner\nlast', "Bezeichner"),
         ("ERROR: Error downloading [rules]\nlast", "fetches rules of its own"),
         ("Loading\nERROR: no such target '//:x'\nlast", "no such target"),
