@@ -1,4 +1,4 @@
-// An op, compiled by MSVC against the real 2.10 headers, that calls those of the adapter's symbols
+// Ops, compiled by MSVC against the real 2.10 headers, that call those of the adapter's symbols
 // which no input makes upstream's ops reach.
 #include <stdexcept>
 
@@ -57,5 +57,18 @@ class Probe : public OpKernel {
   std::string action_;
 };
 
+class CopyStrings : public OpKernel {
+ public:
+  using OpKernel::OpKernel;
+
+  void Compute(OpKernelContext* context) override {
+    Tensor* output;
+    OP_REQUIRES_OK(context, context->allocate_output(0, TensorShape({1}), &output));
+    output->flat<tstring>()(0) = context->input(0).flat<tstring>()(0);
+  }
+};
+
+REGISTER_OP("CopyStrings").Input("input: string").Output("result: string");
+REGISTER_KERNEL_BUILDER(Name("CopyStrings").Device(DEVICE_CPU), CopyStrings);
 REGISTER_OP("Probe").Input("input: int64").Attr("action: string").Output("result: string");
 REGISTER_KERNEL_BUILDER(Name("Probe").Device(DEVICE_CPU), Probe);

@@ -26,6 +26,7 @@ pytestmark = pytest.mark.real
 HERE = Path(__file__).parent
 HOST = "tfjava-1.1.0"
 TEXTS = ["abba cab dead", "", "face a bad cafe"]
+LONG_PIECE = "достопримечательности"
 LONG_RUNS = ("sentencepiece", "wordpiece", "fast-wordpiece", "normalize")
 INVALID_ARGUMENT, NOT_FOUND, UNIMPLEMENTED, INTERNAL = 3, 5, 12, 13
 
@@ -58,12 +59,12 @@ class Server:
     def __init__(self, python, folder, setup):
         self.python, self.folder, self.setup = python, folder, setup
 
-    def run(self, *scenarios, libraries=None, code=0):
+    def run(self, *scenarios, libraries=None, code=0, env=None):
         """Each scenario's result, and what the process printed."""
         setup = self.setup | ({"libraries": libraries} if libraries else {})
         (self.folder / "setup.json").write_text(json.dumps(setup), "utf-8")
         script = HERE / "server/scenarios.py"
-        output = self.python.run("-B", script, self.folder, *scenarios, code=code)
+        output = self.python.run("-B", script, self.folder, *scenarios, code=code, env=env)
         paths = [self.folder / f"{name}.json" for name in scenarios]
         return {path.stem: json.loads(path.read_bytes()) for path in paths if path.exists()}, output
 
@@ -91,6 +92,7 @@ def server(windows, built, core_of, models, tmp_path_factory):
         "libraries": [windows.path(folder / one["file"]) for one in manifest["libraries"]],
         "models": ["0.model", "1.model"],
         "texts": TEXTS,
+        "long_piece": LONG_PIECE,
         "cases": cases,
     }
     python = WindowsPython(windows, Path(program), {"TF_CPP_MIN_LOG_LEVEL": "3"})
@@ -161,6 +163,13 @@ def test_a_wrong_resource_is_an_error(found, name, code, text):
     assert error[0] == code and text in error[1], error
 
 
+def test_a_long_wordpiece_is_freed_once(server):
+    # Windows ends a process that frees a block twice. Wine only says so, and only if asked.
+    results, output = server.run("long_last_piece", env={"WINEDEBUG": "-all,warn+heap,err+heap"})
+    assert results["long_last_piece"] == [LONG_PIECE]
+    assert ":heap:" not in output
+
+
 @pytest.fixture(scope="module")
 def probe(server, windows, cache):
     msvc, lib = require(find_msvc(), "needs MSVC"), server.folder / "lib"
@@ -190,6 +199,10 @@ def test_the_symbols_that_upstream_seldom_reaches(server, probe):
     ]:
         assert found[action][0] == code and text in found[action][1], found[action]
     assert re.search(r"tensor_shape\.cc:\d+\] Check failed: Asking for tensor", output)
+
+
+def test_an_output_does_not_point_into_its_input(server, probe):
+    assert server.run("copied_view", libraries=probe)[0] == {"copied_view": [LONG_PIECE]}
 
 
 def test_a_check_that_fails_in_a_library_prints_its_place(server, probe):

@@ -186,6 +186,12 @@ def large_inputs():
         }
 
 
+def long_last_piece():
+    """From 23 bytes on a string owns a block, and the last one looked up is in a kept tensor."""
+    with Session(wordpiece([SETUP["long_piece"]]), ["init"]) as session:
+        return sorted({tokens(session, [SETUP["long_piece"]])[0] for _ in range(200)})
+
+
 def wrong_resources():
     found = {}
     with Session(wordpiece(["a"], INT32), ["init"]) as session:
@@ -211,6 +217,15 @@ def probe(*actions):
 
 def rare_symbols():
     return probe("numbers", "slice", "variant", "log", "type", "rank", "graph", "throw", "thread")
+
+
+def copied_view():
+    graph, text = Graph(), Tensor.of(STRING, [SETUP["long_piece"]])
+    graph.add("copy", "CopyStrings", graph.add("text", "Placeholder", dtype=Type(STRING)))
+    with Session(graph) as session:
+        (copy,) = session.run("copy", feeds={"text": text})
+        text.borrowed[0].value = b"gone"
+        return copy.values()
 
 
 def failed_check():

@@ -20,7 +20,7 @@ using tensorflow::Tensor;
 // An argument of the core's Find. Wordpiece asks for one piece at a time, so the tensor is kept.
 class TableArgument {
  public:
-  // Strings are borrowed: a tensor from TF_AllocateTensor never frees its elements.
+  // Strings become views, since TF_DeleteTensor frees what the elements own.
   void* CopyOf(const Tensor& tensor) {
     if (!host_.get() || !tensor.shape().IsSameSize(shape_)) {
       shape_ = tensor.shape();
@@ -30,7 +30,14 @@ class TableArgument {
       if (!host_.get()) throw OutOfMemory();
       data_ = host_.data();
     }
-    memcpy(data_, tensor.data(), bytes_);
+    if (tensor.dtype() == TF_STRING) {
+      const auto* strings = static_cast<const TString*>(tensor.data());
+      for (size_t i = 0; i < bytes_ / sizeof *strings; ++i) {
+        static_cast<TString*>(data_)[i].borrow(strings[i].view());
+      }
+    } else {
+      memcpy(data_, tensor.data(), bytes_);
+    }
     return &(*reinterpret_cast<tensorflow::TensorInterface**>(host_.get()))->tensor_;
   }
   void CopyTo(Tensor& tensor) const { memcpy(tensor.data(), data_, bytes_); }

@@ -46,6 +46,14 @@ Call::Call(Node& node, TF_OpKernelContext* host, const HostStatus& status)
 
 void Call::Run() {
   node.kernel->Compute(this);
+  // A kernel of 2.10 copies a view as it is, and takes no share in the owner that it may now have.
+  // Even after a failure the core would release that owner.
+  for (int i = 0; i < num_outputs(); ++i) {
+    const Tensor& output = tensors_[num_inputs() + i];
+    if (output.dtype() != TF_STRING) continue;
+    auto* strings = static_cast<TString*>(output.data());
+    for (int64_t n = 0; n < output.NumElements(); ++n) strings[n].own();
+  }
   ThrowIfError(status_);
   for (int i = 0; i < num_outputs(); ++i) {
     const Tensor& output = tensors_[num_inputs() + i];

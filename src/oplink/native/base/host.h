@@ -83,8 +83,15 @@ class TString {
     copy[text.size()] = 0;
   }
 
-  // It only points at `text`.
-  void borrow(std::string_view text) { view_ = {text.size() << kTagBits | kView, text.data()}; }
+  // It only points at `text`. What it held before, even bytes never set, is ignored.
+  void borrow(std::string_view text) {
+    view_ = {text.size() << kTagBits | kView, text.data(), nullptr};
+  }
+
+  // If it only points at its text, it gets a copy.
+  void own() {
+    if (kind() == kView) assign(view());
+  }
 
   void clear() {
     if (kind() == kLarge) free(large_.text);
@@ -100,7 +107,8 @@ class TString {
     struct { uint8_t tagged_size; char text[23]; } small_;
     struct { size_t tagged_size, capacity; char* text; } large_;
     struct { uint32_t tagged_size, distance; } offset_;
-    struct { size_t tagged_size; const char* text; } view_;
+    // From TensorFlow 2.21 on, the core releases an owner that is not null.
+    struct { size_t tagged_size; const char* text; void* owner; } view_;
   };
 };
 
