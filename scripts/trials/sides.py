@@ -10,13 +10,16 @@ from typing import Any
 from oplink.catalog import lookup
 from oplink.inputs import archives
 from oplink.inputs.cache import Cache
-from oplink.pipeline import hosts
 from oplink.pipeline.bundle import read_manifest
 from oplink.process import Finished
 from oplink.steps.runcheck.plan import Outcome, Runner, Step, follow
+from oplink.steps.runcheck.runners import java_runner
+from oplink.tools.machine import machine_for
 from trials.graphs import Definitions, Tensor, read_definitions
 from trials.trial import Trial
 
+HEAP_CHECKS = {"WINEDEBUG": "-all,warn+heap,err+heap"}
+"""Wine then fills new and freed blocks, and reports misuse that it would forgive."""
 CRASH = "The host crashed."
 _NOT_REACHED = "The host had crashed before."
 _TRIALS_A_PROCESS = 1000
@@ -71,14 +74,14 @@ class Side:
 
     @classmethod
     def of_bundle(cls, bundle: Path, folder: Path, cache: Cache) -> "Side":
-        """Unpack the bundle into `folder`, for the host that it was built for."""
+        """Unpack the bundle into `folder`, for the Java host that it was built for."""
         manifest = read_manifest(bundle)
         with archives.open_zip(bundle) as archive:
             for member in archives.member_names(archive):
                 archives.extract(archive, member, folder / member)
         host = lookup.host(manifest.host.name)
-        core = hosts.link_core(host, manifest.platform, cache)
-        runner = hosts.start_host(host, manifest.platform, core, cache)
+        machine = machine_for(manifest.platform, cache)
+        runner = java_runner(host, replace(machine, env={**machine.env, **HEAP_CHECKS}), cache)
         return cls(runner, [folder / library.file for library in manifest.libraries], cache)
 
     @property
@@ -115,6 +118,8 @@ class Side:
 
         def start(folder: Path, timeout: float) -> Finished:
             finished = self.runner.start(folder, timeout)
+            if faults := [line for line in finished.output.splitlines() if ":heap:" in line]:
+                raise RuntimeError("\n".join(["The heap was misused:", *faults[:10]]))
             if finished.code is None:  # a hang, which `follow` reports
                 return finished
             note = f"{CRASH}\n{finished.tail(3)}"

@@ -14,6 +14,7 @@ import pytest
 import sentencepiece
 from support.tools import manifest_of, require, unzip
 from support.wine_python import WindowsPython
+from trials.sides import HEAP_CHECKS
 
 from oplink.binary.pe import open_image
 from oplink.catalog import lookup
@@ -165,7 +166,7 @@ def test_a_wrong_resource_is_an_error(found, name, code, text):
 
 def test_a_long_wordpiece_is_freed_once(server):
     # Windows ends a process that frees a block twice. Wine only says so, and only if asked.
-    results, output = server.run("long_last_piece", env={"WINEDEBUG": "-all,warn+heap,err+heap"})
+    results, output = server.run("long_last_piece", env=HEAP_CHECKS)
     assert results["long_last_piece"] == [LONG_PIECE]
     assert ":heap:" not in output
 
