@@ -10,6 +10,7 @@ from trials.models import SENTENCEPIECE, recorded, trained
 
 _IDS = 40
 """Every model has more pieces than this."""
+_LONG_WORD = "достопримечательности".encode()  # too long to fit inside a tstring
 _FAST_WORDPIECES = 9
 
 
@@ -132,7 +133,7 @@ def wordpiece(op: str, dice: Dice) -> Node:
     pieces = {word[:cut] for word in WORDS for cut in (1, 2, 99)}
     pieces |= {suffix + word[cut:end] for word in WORDS for cut in (1, 2) for end in (3, 99)}
     keys = [piece.encode() for piece in sorted(pieces) if dice.chance(0.8)]
-    handle, fill = _table(keys, "int32" if dice.odd("a table of int32", 0.04) else "int64")
+    handle, fill = _table([*keys, _LONG_WORD], "int32" if dice.odd("a table of int32", 0.04) else "int64")
     if dice.odd("another kind of resource", 0.04):
         handle = _handle(dice)
     attrs: dict[str, Any] = {
@@ -144,8 +145,8 @@ def wordpiece(op: str, dice: Dice) -> Node:
         "split_unknown_characters": dice.flag(),
         "output_row_partition_type": dice.choice((b"row_lengths", b"row_splits")),
     }
-    words = vector("string", [dice.word() for _ in range(dice.count(8))])
-    node = Node(op, [words, handle], attrs)
+    words = [_LONG_WORD if dice.chance(0.2) else dice.word() for _ in range(dice.count(8))]
+    node = Node(op, [vector("string", words), handle], attrs)
     return node if dice.odd("a table that was never filled", 0.04) else replace(node, after=fill)
 
 
