@@ -133,7 +133,8 @@ def wordpiece(op: str, dice: Dice) -> Node:
     pieces = {word[:cut] for word in WORDS for cut in (1, 2, 99)}
     pieces |= {suffix + word[cut:end] for word in WORDS for cut in (1, 2) for end in (3, 99)}
     keys = [piece.encode() for piece in sorted(pieces) if dice.chance(0.8)]
-    handle, fill = _table([*keys, _LONG_WORD], "int32" if dice.odd("a table of int32", 0.04) else "int64")
+    keys.append(_LONG_WORD)
+    handle, fill = _table(keys, "int32" if dice.odd("a table of int32", 0.04) else "int64")
     if dice.odd("another kind of resource", 0.04):
         handle = _handle(dice)
     attrs: dict[str, Any] = {
