@@ -1,4 +1,8 @@
-"""Shared fixtures. Tests marked `real` use the ordinary cache, which OPLINK_CACHE moves."""
+"""Shared fixtures. Tests marked `real` use the ordinary cache, which OPLINK_CACHE moves.
+
+That cache holds what earlier runs left. A test that expects work to be done needs inputs that no
+run has had, or a cache of its own.
+"""
 
 import functools
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import uuid
 
 import pytest
 from support import pages
@@ -81,6 +82,9 @@ def test_the_pages_script_works(tmp_path, monkeypatch, capsys):
 def test_a_model_that_lost_its_variables_is_not_up_to_date(tmp_path):
     require_windows_programs()
     model = shutil.copytree(pages.ROOT / pages.MODEL, tmp_path / "model")
+    # The cache outlives the test, and knows each model that an earlier run has checked.
+    (model / "assets").mkdir(exist_ok=True)
+    (model / "assets/unique.txt").write_text(uuid.uuid4().hex)
 
     def reused():
         return api.build(model=model, hosts="tfjava-0.5.0", out=model / "dist").bundles[0].reused
