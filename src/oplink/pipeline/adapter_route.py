@@ -1,6 +1,7 @@
 """The adapter route: upstream's libraries for TensorFlow 2.10, on any core from 2.5 on."""
 
-from functools import partial
+import functools
+from pathlib import Path
 
 from oplink import files
 from oplink.catalog.pin import Pin
@@ -30,7 +31,8 @@ def pins(target: Target) -> list[Pin]:
 
 def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
     own = filter(options.wants, target.recipe.adapter.kernels if target.recipe.adapter else ())
-    return [partial(compile_adapter, cache), *(partial(compile_kernels, n, cache) for n in own)]
+    kernels = (functools.partial(compile_kernels, name, cache) for name in own)
+    return [functools.partial(compile_adapter, cache), *kernels]
 
 
 def stage(job: Job) -> Staged:
@@ -45,14 +47,18 @@ def stage(job: Job) -> Staged:
         kernels=Kernels.of(target.recipe.name, adapter.release),
     )
     core, cache = job.core.name, job.cache
+
+    @functools.cache
+    def adapter_with(own: str | None) -> Path:
+        built = build_adapter(f"oplink_{own}.dll" if own else ADAPTER_FILE, core, cache, own)
+        return adapting.add_adapter(job, built, staged, with_kernels=bool(own))
+
     for name in filter(job.wants, sorted({*upstream, *adapter.kernels})):
         if name in upstream:
             # One file must register a library's old ops and its new ones. So such a library
             # imports an adapter of its own, which registers the new ones as it loads.
-            own = name if name in adapter.kernels else None
-            built = build_adapter(f"oplink_{own}.dll" if own else ADAPTER_FILE, core, cache, own)
-            require_supplied([upstream[name].image], built)
-            path = adapting.add_adapter(job, built, staged, with_kernels=bool(own))
+            path = adapter_with(name if name in adapter.kernels else None)
+            require_supplied([upstream[name].image], path)
             library = adapting.adapt(job, name, upstream[name], path, adapter.release)
         else:
             library = StagedLibrary(name, job.lib / f"{name}.dll", "oplink")

@@ -1,6 +1,5 @@
 """The wheel route on Linux and macOS: upstream's libraries name the same core as the host's."""
 
-from oplink.binary.macho import rename_needed
 from oplink.binary.shared_library import SharedLibrary
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
@@ -28,6 +27,8 @@ def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
 
 
 def stage(job: Job) -> Staged:
+    from oplink.binary.macho import rename_needed  # slow to import, and not for Windows
+
     platform = job.target.platform
     (wheel,) = pins(job.target)
     members, licences = read_wheel(job.target, job.cache)
