@@ -21,8 +21,7 @@ from oplink.pipeline.scaffold import write_op
 
 def every_core() -> list[str]:
     """But for 1.5, whose wheel lacks the headers of nsync."""
-    cores = (host for host in lookup.hosts().values() if host.traits.cut_from_wheel)
-    return [host.name for host in cores if host.minor != "1.5"]
+    return [host.name for host in lookup.wheel_cores() if host.minor != "1.5"]
 
 
 @click.command(help=__doc__)

@@ -1,6 +1,7 @@
 """TensorFlow's C++ headers, from its Windows wheels."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import files
@@ -14,13 +15,34 @@ from oplink.inputs.cache import Cache
 _HEADER = re.compile(r"(?:[^/]+\.data/purelib/)?tensorflow(?:_core)?/include/(.+)")
 # TensorFlow's compilers: no op needs them, and their paths are too long for Windows.
 _UNUSED = re.compile(r"(external/)?(llvm|mlir|stablehlo)|tensorflow/compiler/mlir/|xla/mlir")
-_INNER = {"2.15": ("tensorflow", "external")}  # for tsl/ and ml_dtypes/
-_MISNAMED = {"1.15": ("tensorflow_core/", "tensorflow/")}  # its headers include the latter
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where a wheel keeps headers, if not under the names by which they include each other."""
+
+    inner: tuple[str, ...] = ()
+    rename: tuple[str, ...] = ()
+    """A folder, and its proper name."""
+
+
+_LAYOUTS = {
+    "1.12": _Layout(
+        inner=(
+            "external/com_google_absl",
+            "external/eigen_archive",
+            "external/nsync/public",
+            "external/protobuf_archive/src",
+        )
+    ),
+    "1.15": _Layout(rename=("tensorflow_core/", "tensorflow/")),
+    "2.15": _Layout(inner=("tensorflow", "external")),  # for tsl/ and ml_dtypes/
+}
 
 
 def inner_folders(minor: str) -> tuple[str, ...]:
     """The folders within `tensorflow_headers` that a compiler must search as well."""
-    return _INNER.get(minor, ())
+    return _LAYOUTS.get(minor, _Layout()).inner
 
 
 def headers_pin(minor: str) -> Pin:
@@ -30,7 +52,7 @@ def headers_pin(minor: str) -> Pin:
 
 def tensorflow_headers(minor: str, cache: Cache) -> Path:
     """The include folder for a minor version of TensorFlow."""
-    pin, rename = headers_pin(minor), _MISNAMED.get(minor, ())
+    pin, rename = headers_pin(minor), _LAYOUTS.get(minor, _Layout()).rename
 
     def unpack(folder: Path) -> None:
         path = cache.fetch(pin)
