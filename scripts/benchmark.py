@@ -15,11 +15,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import click
 import psutil
 import throughput
+from cold_cache import cold_cache
 from edit_loop import edit_loop
 
 from oplink import files
@@ -124,13 +126,8 @@ def rebuild(work: Path, cache: Cache) -> Rows:
 
 def adapter(work: Path, cache: Cache) -> Rows:
     """From a cache that holds only the downloads."""
-    downloads = build.fetch(lookup.select(None, [lookup.host("tfjava-1.1.0")]), UNCHECKED, cache)
-
-    def reset() -> None:
-        renew(work / "cold")
-        for path in downloads:
-            files.link_or_copy(path, work / "cold" / path.relative_to(cache.root.parent))
-
+    targets = lookup.select(None, [lookup.host("tfjava-1.1.0")])
+    reset = partial(cold_cache, work / "cold", targets, UNCHECKED, cache)
     command: Command = ["env", f"OPLINK_CACHE={work / 'cold'}", OPLINK, "build", "--no-verify"]
     command = [*command, "--host", "tfjava-1.1.0", "--out", work / "cold"]
     yield (
@@ -179,9 +176,7 @@ def source(work: Path, cache: Cache) -> Rows:
     """From a cache that holds only the downloads, a Wine prefix and a JDK."""
     (target,) = lookup.select("banded-matrices", [lookup.host("tfjava-1.1.0")])
     options, clock = Options(work / "dist"), CompileClock()
-    cold = Cache(work / "cache", progress=clock)
-    for path in build.fetch([target], options, cache):
-        files.link_or_copy(path, cold.root / path.relative_to(cache.root))
+    cold = Cache(cold_cache(work / "cache", [target], options, cache), progress=clock)
     machine_for(WINDOWS, cold)
     jdk.java_home(WINDOWS, cold)
     start = time.perf_counter()

@@ -8,12 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from cold_cache import cold_cache
 from support.tools import manifest_of, require
 from support.wine_python import WindowsPython, let_rust_load, uv_for_windows
 
-from oplink import files
 from oplink.catalog import lookup
-from oplink.pipeline.build import fetch
 from oplink.pipeline.job import Options
 
 pytestmark = [
@@ -56,9 +55,8 @@ def dlls(bundle):
 
 
 def test_an_offline_build_runs_and_gives_the_same_dlls_as_on_linux(python, built, cache, tmp_path):
-    own_cache, out = tmp_path / "cache", tmp_path / "Jürgen 田中"
-    for path in fetch(lookup.select(None, [lookup.host(HOST)]), Options(), cache):
-        files.link_or_copy(path, own_cache / path.relative_to(cache.root.parent))
+    targets, out = lookup.select(None, [lookup.host(HOST)]), tmp_path / "Jürgen 田中"
+    own_cache = cold_cache(tmp_path / "cache", targets, Options(), cache)
     env = {"OPLINK_CACHE": python.machine.path(own_cache)}
     python.run("-m", "oplink", "build", "--host", HOST, "--offline", "--out", out, env=env)
     (bundle,) = out.glob("*.zip")

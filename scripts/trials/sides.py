@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from oplink.catalog import lookup
+from oplink.catalog.hosts import Host, Platform
 from oplink.inputs import archives
 from oplink.inputs.cache import Cache
 from oplink.pipeline.bundle import read_manifest
@@ -73,16 +74,22 @@ class Side:
     _definitions: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
+    def in_java(
+        cls, host: Host, platform: Platform, libraries: Sequence[Path], cache: Cache
+    ) -> "Side":
+        machine = machine_for(platform, cache)
+        runner = java_runner(host, replace(machine, env={**machine.env, **HEAP_CHECKS}), cache)
+        return cls(runner, libraries, cache)
+
+    @classmethod
     def of_bundle(cls, bundle: Path, folder: Path, cache: Cache) -> "Side":
         """Unpack the bundle into `folder`, for the Java host that it was built for."""
         manifest = read_manifest(bundle)
         with archives.open_zip(bundle) as archive:
             for member in archives.member_names(archive):
                 archives.extract(archive, member, folder / member)
-        host = lookup.host(manifest.host.name)
-        machine = machine_for(manifest.platform, cache)
-        runner = java_runner(host, replace(machine, env={**machine.env, **HEAP_CHECKS}), cache)
-        return cls(runner, [folder / library.file for library in manifest.libraries], cache)
+        libraries = [folder / library.file for library in manifest.libraries]
+        return cls.in_java(lookup.host(manifest.host.name), manifest.platform, libraries, cache)
 
     @property
     def definitions(self) -> Definitions:

@@ -1,15 +1,15 @@
 """Which cores the adapter serves, and what a build says of each."""
 
 import pytest
+from cold_cache import cold_cache
 from support.tools import manifest_of, oplink, unzip
 
-from oplink import files
 from oplink.binary.pe import Image
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host
 from oplink.errors import CompileError, LinkError, UsageError
 from oplink.inputs.cache import Cache
-from oplink.pipeline.build import build, fetch
+from oplink.pipeline.build import build
 from oplink.pipeline.hosts import file_host
 from oplink.pipeline.job import Options
 from oplink.steps.adapter import ADAPTER_FILE, build_adapter, require_supplied
@@ -53,11 +53,10 @@ def test_a_library_that_imports_more_is_refused(wheel_of, cache, tmp_path):
 @pytest.fixture
 def build_afresh(cache, core_of, tmp_path):
     """Builds the text bundle for TF Java 1.1.0's core, in a cache where nothing is compiled yet."""
-    core, fresh = core_of("tfjava-1.1.0"), Cache(tmp_path / "cache", offline=True)
+    core = core_of("tfjava-1.1.0")
     (target,) = lookup.select(None, [file_host(core)])
     options = Options(tmp_path / "dist", verify=False, core=core)
-    for path in fetch([target], options, cache):
-        files.link_or_copy(path, fresh.root / path.relative_to(cache.root))
+    fresh = Cache(cold_cache(tmp_path / "cache", [target], options, cache), offline=True)
     return lambda: build(target, options, fresh)
 
 

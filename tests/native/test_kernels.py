@@ -61,7 +61,7 @@ def run(cache, windows):
     host = lookup.host("tfjava-1.1.0")
     core = hosts.own_core(host, cache)
     libraries = [build_kernels(name, core.name, cache) for name in LIBRARIES]
-    side = Side(hosts.start_host(host, WINDOWS, core, cache), libraries, cache)
+    side = Side.in_java(host, WINDOWS, libraries, cache)
     return lambda nodes: side.run([Trial(node.op, node) for node in nodes], side.definitions)
 
 
