@@ -43,6 +43,14 @@ SAME_OFFSETS = {
     "Variant": {"heap_value_": 0, "inline_value_": 0, "is_inline_": 56},
     "VariantTensorData": {"type_name_": 0, "metadata_": 32, "tensors_": 64},
 }
+# The adapter fills these in, so a member that it does not know would be left unset.
+KNOWN_MEMBERS = {
+    "TF_TString_Small": {"size": 0, "str": 1},
+    "TF_TString_Large": {"size": 0, "cap": 8, "ptr": 16},
+    "TF_TString_Offset": {"size": 0, "offset": 4, "count": 8},
+    "TF_TString_View": {"size": 0, "ptr": 8, "owner_ref": 16},
+}
+SAME_SIZES = {"TF_TString": 24}
 FIRST_SLOTS = {
     "core::RefCounted": "{dtor}",
     "Variant::ValueInterface": "{dtor} TypeId RawPtr RawPtr Clone CloneInto MoveAssign MoveInto "
@@ -76,6 +84,8 @@ def measure(minor: str, cache: Cache) -> CoreLayout:
         return next(layout for name, layout in found.items() if whole.fullmatch(name))
 
     changed = [n for n, same in SAME_OFFSETS.items() if not same.items() <= of(n).offsets.items()]
+    changed += [n for n, ours in KNOWN_MEMBERS.items() if of(n).offsets.items() - ours.items()]
+    changed += [n for n, size in SAME_SIZES.items() if of(n).size != size]
     changed += [n for n, same in FIRST_SLOTS.items() if not " ".join(of(n).slots).startswith(same)]
     if changed:
         raise InputError(

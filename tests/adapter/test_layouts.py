@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 import pytest
-from measure_layouts import measure
+from measure_layouts import KNOWN_MEMBERS, measure
 from msvc_layouts import layouts
 from support.tools import require
 
@@ -12,6 +12,7 @@ from oplink import files
 from oplink.catalog import lookup
 from oplink.catalog.core_layouts import core_layouts, layout_of
 from oplink.catalog.hosts import version_key
+from oplink.errors import InputError
 from oplink.steps.adapter import adapter_units, layouts_header
 from oplink.tools import clang, zig
 from oplink.tools.msvc import find_msvc
@@ -140,6 +141,16 @@ def test_the_vtables_that_upstream_calls_begin_as_its_own(clang_s_view, real, ou
 def test_a_recorded_layout_is_what_the_script_measures(windows, cache):
     require(find_msvc(), "needs MSVC")
     assert measure("2.18", cache) == layout_of("2.18.0")
+
+
+@pytest.mark.real
+def test_a_string_with_a_member_that_the_adapter_would_not_set_is_refused(
+    windows, cache, monkeypatch
+):
+    require(find_msvc(), "needs MSVC")
+    monkeypatch.delitem(KNOWN_MEMBERS["TF_TString_View"], "owner_ref")
+    with pytest.raises(InputError, match=r"2\.21 has changed TF_TString_View\."):
+        measure("2.21", cache)
 
 
 def test_every_core_from_2_5_on_is_measured_and_no_other_is_guessed():
