@@ -54,7 +54,9 @@ def test_visual_studio_gives_its_default_compiler_and_the_newest_whole_sdk(tmp_p
         (kits / "Lib" / version / "um/x64").mkdir(parents=True)
     found = installed_in(studio, kits)
     assert "14.44.1" in found.bin.parts
-    assert str(kits / "Include/10.0.22621.0/shared") in found.env["INCLUDE"].split(";")
+    parts = ("ucrt", "um", "shared", "winrt", "cppwinrt")
+    folders = [str(kits / "Include/10.0.22621.0" / part) for part in parts]
+    assert found.env["INCLUDE"].split(";")[1:] == folders
 
     (studio / "VC/Auxiliary/Build").mkdir(parents=True)
     (studio / "VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt").write_text("14.9.1\n")

@@ -38,6 +38,8 @@ HOW_TO_GET = (
     "cl.exe, with INCLUDE and LIB. See docs/source-builds.md."
 )
 PROGRAMS = ("cl.exe", "link.exe", "lib.exe")
+SDK_HEADERS = ("ucrt", "um", "shared", "winrt", "cppwinrt")
+"""All that vcvars64 names. Abseil's time zones need `winrt`."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ def installed_in(studio: Path, kits: Path) -> Msvc:
     if not sdks:
         raise ToolError(f"There is no Windows SDK in {kits}.", HOW_TO_GET)
     sdk = max(sdks, key=version_key)
-    include = [tools / "include", *(kits / "Include" / sdk / p for p in ("ucrt", "um", "shared"))]
+    include = [tools / "include", *(kits / "Include" / sdk / part for part in SDK_HEADERS)]
     lib = [tools / "lib/x64", *(kits / "Lib" / sdk / part / "x64" for part in ("ucrt", "um"))]
     return _msvc(tools / "bin/Hostx64/x64", ";".join(map(str, include)), ";".join(map(str, lib)))
 
