@@ -44,6 +44,12 @@ def test_backslashes_are_kept_and_quotes_must_close():
         bazel.split_flags('--a="b')
 
 
+UNDECLARED = """ERROR: Compiling stubdata.cpp failed: undeclared inclusion(s) in rule ':icu':
+this rule is missing dependency declarations for the following files included by 'stubdata.cpp':
+  'stubdata/stubdata.h'
+last"""
+
+
 @pytest.mark.parametrize(
     ("output", "shown"),
     [
@@ -55,6 +61,8 @@ def test_backslashes_are_kept_and_quotes_must_close():
         ("a.h(9): fatal error C1189: define TF_LIB_GTL_ALIGNED_CHAR_ARRAY\nlast", "core-1.12.0"),
         ('a.cc(2): error C2065: "x": nichtdeklarierter Bezeichner\nlast', "Bezeichner"),
         ("ERROR: Error downloading [rules]\nlast", "fetches rules of its own"),
+        (UNDECLARED, "'stubdata/stubdata.h'"),
+        (UNDECLARED, "`srcs` or `hdrs`"),
         ("Loading\nERROR: no such target '//:x'\nlast", "no such target"),
     ],
 )

@@ -21,7 +21,7 @@ _HOW_TO_GET = (
     "install Bazel.Bazelisk), or set OPLINK_BAZEL to Bazel {version}. See docs/source-builds.md."
 )
 _MSVC_ERROR = re.compile(r"\berror [A-Z]+\d{4}\b")
-_ADVICE = {
+_MSVC_ADVICE = {
     r"\bLNK20(01|19)\b": "If it is TensorFlow's, this host's core does not export it.",
     r"\bLNK2005\b": "If Abseil or protobuf is linked, list it in `deps` of each rule that uses it.",
     r"TF_LIB_GTL_ALIGNED_CHAR_ARRAY": (
@@ -34,6 +34,13 @@ _ADVICE = {
     ),
 }
 """By a pattern for the first error."""
+_BAZEL_ERROR = re.compile(r"ERROR:|Error|FATAL:|  '.+'$")  # the last is an undeclared header
+_BAZEL_ADVICE = {
+    r"Error downloading|download is disabled": (
+        "Bazel fetches rules of its own; see docs/source-builds.md."
+    ),
+    r"undeclared inclusion": "List each file that is named in the rule's `srcs` or `hdrs`.",
+}
 _LONGEST_ROOT = 80
 """MSVC opens no path of 260 characters, and Bazel's own below the cache reach about 180."""
 
@@ -181,12 +188,15 @@ def failure(finished: process.Finished, log: Path) -> CompileError:
     lines = finished.output.splitlines()
     fix = f"The whole log is in {log}"
     if first := next(filter(_MSVC_ERROR.search, lines), None):
-        fix = " ".join([*(text for key, text in _ADVICE.items() if re.search(key, first)), fix])
+        fix = _advised(_MSVC_ADVICE, first, fix)
         return CompileError(f"The build failed. Its first error:\n  {first.strip()}", fix)
-    if re.search(r"Error downloading|download is disabled", finished.output):
-        fix = f"Bazel fetches rules of its own; see docs/source-builds.md. {fix}"
-    own = [line for line in lines if line.startswith(("ERROR:", "Error", "FATAL:"))]
-    return CompileError("Bazel failed:\n  " + "\n  ".join(own[:3] or lines[-10:]), fix)
+    fix = _advised(_BAZEL_ADVICE, finished.output, fix)
+    own = list(filter(_BAZEL_ERROR.match, lines))
+    return CompileError("Bazel failed:\n  " + "\n  ".join(own[:5] or lines[-10:]), fix)
+
+
+def _advised(advice: Mapping[str, str], error: str, fix: str) -> str:
+    return " ".join([*(text for key, text in advice.items() if re.search(key, error)), fix])
 
 
 def outputs(events: str) -> list[Path]:
