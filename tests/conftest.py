@@ -19,6 +19,24 @@ from oplink.tools.machine import machine_for
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOWEST = (
+    "tests/pipeline/test_source_route.py",
+    "tests/test_windows_python.py",
+    "tests/steps/python_wheel/test_wheel.py",
+    "tests/pipeline/test_source_trees.py",
+    "tests/docs/test_java_page.py",
+    "tests/steps/packages/test_paste.py",
+    "tests/native/test_linux_answers.py",
+    "tests/test_workflows.py",
+)
+
+
+def pytest_collection_modifyitems(config, items):
+    """In a parallel run the slowest files start first, so that no worker ends alone."""
+    if hasattr(config, "workerinput"):
+        places = {config.rootpath / name: place for place, name in enumerate(SLOWEST)}
+        items.sort(key=lambda item: places.get(item.path, len(places)))
+
 
 @pytest.fixture(autouse=True)
 def _own_cache(request, tmp_path_factory, monkeypatch):
