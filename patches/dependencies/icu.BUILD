@@ -4,7 +4,9 @@ cc_library(
     srcs = glob([
         "icu4c/source/common/*.cpp",
         "icu4c/source/common/*.h",
-    ]) + ["icu4c/source/stubdata/stubdata.cpp"],
+        "icu4c/source/stubdata/*.cpp",
+        "icu4c/source/stubdata/*.h",
+    ]),
     hdrs = glob(["icu4c/source/common/unicode/*.h"]),
     copts = ["/utf-8"],
     defines = ["U_STATIC_IMPLEMENTATION"],
