@@ -1,4 +1,5 @@
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -117,7 +118,8 @@ def test_a_users_op_is_built_and_rebuilt_only_where_it_changed(compiler, op, tmp
 
     first = bundle.read_bytes()
     bundle.unlink()
-    assert build(op, "tfjava-0.5.0", out) == (bundle, 0)
+    another_shell = {"PATH": os.pathsep.join([os.environ["PATH"], str(tmp_path)])}
+    assert build(op, "tfjava-0.5.0", out, env=another_shell) == (bundle, 0)
     assert bundle.read_bytes() == first
 
     other, ran = build(op, "core-2.10.1", out)

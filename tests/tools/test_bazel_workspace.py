@@ -1,6 +1,6 @@
 import pytest
 
-from oplink.tools.bazel_workspace import add_default_build, skip_unused_defaults
+from oplink.tools.bazel_workspace import add_default_build, path_flags, skip_unused_defaults
 
 
 @pytest.mark.parametrize(
@@ -21,6 +21,21 @@ def test_bazels_defaults_stay_for_whatever_may_need_them(tmp_path, place, name, 
     skip_unused_defaults(tmp_path / "src", {"z": tmp_path / "z"})
     unread = (place, name) == ("z", "WORKSPACE")
     assert (tmp_path / "src/WORKSPACE.bazel").exists() is (skipped or unread)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "hidden"),
+    [
+        ("BUILD", 'cc_binary(deps = ["@oplink//:tensorflow"])', True),
+        ("BUILD", 'genrule(cmd = "python x.py")', False),
+        ("a.bzl", "ctx.actions.run(use_default_shell_env = True)", False),
+        ("BUILD", 'load("@elsewhere//:rules.bzl", "anything")', False),
+        ("WORKSPACE", "", False),
+    ],
+)
+def test_the_users_path_stays_for_whatever_may_read_it(tmp_path, name, text, hidden):
+    (tmp_path / name).write_text(text)
+    assert bool(path_flags(tmp_path, {})) is hidden
 
 
 def test_only_sources_with_no_build_file_get_the_default(tmp_path):

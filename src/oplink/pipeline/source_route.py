@@ -23,7 +23,7 @@ from oplink.steps.manifest import Input, Omission
 from oplink.steps.relink import relink
 from oplink.steps.support_dlls import unique_names
 from oplink.tools import bazel, zig
-from oplink.tools.bazel_workspace import skip_unused_defaults
+from oplink.tools.bazel_workspace import path_flags, skip_unused_defaults
 from oplink.tools.machine import machine_for, why_not
 from oplink.tools.msvc import HOW_TO_GET, Msvc, find_msvc
 from oplink.tools.toolchain import SUPPORT_GROUP, Toolchain
@@ -113,6 +113,7 @@ def _compile(job: Job, work: Path, repositories: Mapping[str, Path]) -> dict[str
         tensorflow_headers(minor, cache),
         _import_library(job.core, cache),
     )
+    flags = path_flags(workspace, repositories)  # before oplink adds a WORKSPACE file
     if builder.version == bazel.DEFAULT_VERSION:
         skip_unused_defaults(workspace, repositories)
     call = bazel.Invocation(
@@ -120,7 +121,7 @@ def _compile(job: Job, work: Path, repositories: Mapping[str, Path]) -> dict[str
         output_base=work / "out",
         downloads=cache.root / "bazel" / "downloads",
         targets=source.targets,
-        flags=[*toolchain.install(own, workspace), *source.flags],
+        flags=[*flags, *toolchain.install(own, workspace), *source.flags],
         offline=cache.offline,
         launcher=toolchain.launcher(own),
         env=toolchain.machine.env,

@@ -1,6 +1,7 @@
 """Making oplink's copies of sources into a Bazel workspace and its repositories."""
 
 import ast
+import os
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +18,7 @@ WORKSPACE_FILES = ("WORKSPACE.bazel", "WORKSPACE")
 _ALWAYS_THERE = {"", "bazel_tools", "oplink", "oplink_tf", "platforms"}
 _NAMED = re.compile(rb"""["']@+([\w.-]*)""")
 _BUILDS_A_TOOL = re.compile(rb"\b(tools|cfg)\s*=")
+_RUNS_A_COMMAND = re.compile(rb"\b(genrule|use_default_shell_env)\b")
 
 
 def make_repository(folder: Path, build: Path | None) -> None:
@@ -56,15 +58,30 @@ def skip_unused_defaults(workspace: Path, repositories: Mapping[str, Path]) -> N
 
     They are the only downloads that oplink does not make itself, and half of Bazel's start.
     """
-    if _has_workspace_file(workspace):
-        return
+    if _is_plain(workspace, repositories, _BUILDS_A_TOOL):
+        (workspace / "WORKSPACE.bazel").write_bytes((REPOSITORY / "WORKSPACE.bare").read_bytes())
+
+
+def path_flags(workspace: Path, repositories: Mapping[str, Path]) -> list[str]:
+    """Flags that hide the user's PATH from Bazel's actions, if none here can read it.
+
+    Bazel would compile everything again from a shell with another PATH, though MSVC gets its own.
+    """
+    unread = _is_plain(workspace, repositories, _BUILDS_A_TOOL, _RUNS_A_COMMAND)
+    return [f"--action_env=PATH={os.defpath}"] if unread else []
+
+
+def _is_plain(
+    workspace: Path, repositories: Mapping[str, Path], *unwanted: re.Pattern[bytes]
+) -> bool:
+    """Whether all of the build's Starlark is in these folders, and has nothing `unwanted`."""
     supplied = _ALWAYS_THERE | set(repositories)
-    for folder in (workspace, *repositories.values()):
-        for text in _starlark(folder):
-            named = {name.decode() for name in _NAMED.findall(text)}
-            if named - supplied or _BUILDS_A_TOOL.search(text):
-                return
-    (workspace / "WORKSPACE.bazel").write_bytes((REPOSITORY / "WORKSPACE.bare").read_bytes())
+    texts = (text for folder in (workspace, *repositories.values()) for text in _starlark(folder))
+    return not _has_workspace_file(workspace) and not any(
+        {name.decode() for name in _NAMED.findall(text)} - supplied
+        or any(pattern.search(text) for pattern in unwanted)
+        for text in texts
+    )
 
 
 def _is_build_file(path: Path) -> bool:
