@@ -89,6 +89,14 @@ def own_op(session: nox.Session) -> None:
     script(session, "own_op")
 
 
+@nox.session(name="static-libraries", default=False)
+def static_libraries(session: nox.Session) -> None:
+    """Link all of Abseil, protobuf and RE2 into an op, and run it."""
+    install(session)
+    recipe, out = "tests/data/static-libraries", session.create_tmp()
+    session.run("oplink", "build", recipe, "--host", "tfjava-1.1.0", "--out", out, *session.posargs)
+
+
 @nox.session(default=False)
 def rust(session: nox.Session) -> None:
     """Cross-compile the Rust example, and run it under Wine."""
