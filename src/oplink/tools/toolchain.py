@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import files
+from oplink.catalog.hosts import minor
 from oplink.catalog.rules import rules
 from oplink.inputs.headers import inner_folders
 from oplink.tools.machine import Machine
@@ -92,7 +93,7 @@ class Toolchain:
             "system_headers": system_headers,
             "env": {name: value for name, value in env.items() if value},
             "headers": self.headers.as_posix(),
-            "inner_headers": [f"include/{name}" for name in inner_folders(self.tensorflow)],
+            "inner_headers": [f"include/{name}" for name in inner_folders(minor(self.tensorflow))],
             "compile_flags": [*compile_flags(self.tensorflow), *extra],
             "link_flags": [*LINK_FLAGS, *rebinds],
         }
