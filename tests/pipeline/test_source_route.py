@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import uuid
 import zipfile
 from pathlib import Path, PureWindowsPath
 
@@ -106,7 +107,8 @@ def test_banded_matrices_gives_linuxs_answers(compiler, built):
 @pytest.mark.real
 def test_a_users_op_is_built_and_rebuilt_only_where_it_changed(compiler, op, tmp_path):
     out = tmp_path / "dist"
-    (op / "offset.h").write_text("#define OFFSET 0.0f\n")
+    # Temporary paths recur, and the cache may hold what an earlier run compiled from this one.
+    (op / "offset.h").write_text(f'#define OFFSET 0.0f\nconst char* run = "{uuid.uuid4()}";\n')
     edit(op / "scale_by.cc", "using namespace", '#include "offset.h"\nusing namespace')
     edit(op / "scale_by.cc", "* factor_;", "* factor_ + OFFSET;")
     before = sorted(op.rglob("*")), files.tree_key(op)
