@@ -6,65 +6,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from oplink.binary.protos import DTYPES, declare
+from oplink.binary.protos import DTYPES, MESSAGES, declare
 
-_PROTOS = declare(
-    "trials",
-    {
-        "Dim": {"size": (1, "int64")},
-        "Shape": {"dim": (2, "*Dim"), "unknown_rank": (3, "bool")},
-        "Tensor": {
-            "dtype": (1, "int32"),
-            "shape": (2, "Shape"),
-            "content": (4, "bytes"),
-            "strings": (8, "*bytes"),
-        },
-        "List": {"s": (2, "*bytes"), "type": (6, "*int32")},
-        "Value": {
-            "list": (1, "List"),
-            "s": (2, "bytes"),
-            "i": (3, "int64"),
-            "b": (5, "bool"),
-            "type": (6, "int32"),
-            "shape": (7, "Shape"),
-            "tensor": (8, "Tensor"),
-            "func": (10, "Name"),
-        },
-        "Name": {"name": (1, "string")},
-        "Attr": {"key": (1, "string"), "value": (2, "Value")},
-        "Node": {
-            "name": (1, "string"),
-            "op": (2, "string"),
-            "input": (3, "*string"),
-            "attr": (5, "*Attr"),
-        },
-        "Arg": {
-            "name": (1, "string"),
-            "type": (3, "int32"),
-            "type_attr": (4, "string"),
-            "number_attr": (5, "string"),
-        },
-        "AttrDef": {
-            "name": (1, "string"),
-            "type": (2, "string"),
-            "default": (3, "Value"),
-            "has_minimum": (5, "bool"),
-            "minimum": (6, "int64"),
-            "allowed": (7, "Value"),
-        },
-        "Op": {
-            "name": (1, "string"),
-            "input": (2, "*Arg"),
-            "output": (3, "*Arg"),
-            "attr": (4, "*AttrDef"),
-            "is_stateful": (17, "bool"),
-        },
-        "OpList": {"op": (1, "*Op")},
-        "Pair": {"key": (1, "string"), "value": (2, "string")},
-        "Function": {"signature": (1, "Op"), "node": (3, "*Node"), "ret": (4, "*Pair")},
-        "Library": {"function": (1, "*Function")},
-        "Graph": {"node": (1, "*Node"), "library": (2, "Library")},
+# What the trials need beyond the fields that oplink itself reads and writes.
+_MORE = {
+    "TensorShapeProto": {"unknown_rank": (3, "bool")},
+    "NameAttrList": {"name": (1, "string")},
+    "AttrValue": {"shape": (7, "TensorShapeProto"), "func": (10, "NameAttrList")},
+    "ArgDef": {
+        "name": (1, "string"),
+        "type": (3, "int32"),
+        "type_attr": (4, "string"),
+        "number_attr": (5, "string"),
     },
+    "AttrDef": {"type": (2, "string"), "has_minimum": (5, "bool"), "minimum": (6, "int64")},
+    "OpDef": {"input": (2, "*ArgDef"), "output": (3, "*ArgDef"), "is_stateful": (17, "bool")},
+    "Pair": {"key": (1, "string"), "value": (2, "string")},
+    "FunctionDef": {"ret": (4, "*Pair")},
+}
+_PROTOS = declare(
+    "trials", {name: MESSAGES.get(name, {}) | _MORE.get(name, {}) for name in MESSAGES | _MORE}
 )
 
 _NAMES = {number: name for name, (number, _) in DTYPES.items()}
@@ -106,21 +67,21 @@ class Tensor:
     def read(cls, proto: Any) -> "Tensor":
         dtype = _NAMES[proto.dtype]
         letter = DTYPES[dtype][1]
-        numbers = struct.iter_unpack(f"<{letter}", proto.content) if letter else ()
-        values = [number for (number,) in numbers] + list(proto.strings)
-        return cls(dtype, values, tuple(dim.size for dim in proto.shape.dim))
+        numbers = struct.iter_unpack(f"<{letter}", proto.tensor_content) if letter else ()
+        values = [number for (number,) in numbers] + list(proto.string_val)
+        return cls(dtype, values, tuple(dim.size for dim in proto.tensor_shape.dim))
 
     @classmethod
     def parse(cls, serialized: bytes) -> "Tensor":
-        return cls.read(_PROTOS["Tensor"].FromString(serialized))
+        return cls.read(_PROTOS["TensorProto"].FromString(serialized))
 
     def write(self, proto: Any) -> None:
         proto.dtype, letter = DTYPES[self.dtype]
-        _write_shape(proto.shape, self.shape)
+        _write_shape(proto.tensor_shape, self.shape)
         if letter:
-            proto.content = struct.pack(f"<{len(self.values)}{letter}", *self.values)
+            proto.tensor_content = struct.pack(f"<{len(self.values)}{letter}", *self.values)
         else:
-            proto.strings.extend(self.values)
+            proto.string_val.extend(self.values)
 
 
 def scalar(dtype: str, value: Any) -> Tensor:
@@ -167,7 +128,7 @@ class Node:
 
 def recorded_constant(graph: bytes, op: str, argument: int) -> Tensor:
     """The constant that a recorded graph gives to `op`."""
-    nodes = {node.name: node for node in _PROTOS["Graph"].FromString(graph).node}
+    nodes = {node.name: node for node in _PROTOS["GraphDef"].FromString(graph).node}
     user = next(node for node in nodes.values() if node.op == op)
     attrs = {attr.key: attr.value for attr in nodes[user.input[argument]].attr}
     return Tensor.read(attrs["value"].tensor)
@@ -176,7 +137,7 @@ def recorded_constant(graph: bytes, op: str, argument: int) -> Tensor:
 class Graph:
     def __init__(self, definitions: Definitions) -> None:
         self._definitions = definitions
-        self._proto = _PROTOS["Graph"]()
+        self._proto = _PROTOS["GraphDef"]()
         self._names: dict[int, str] = {}
 
     def serialized(self) -> bytes:
@@ -237,7 +198,7 @@ class Graph:
         names = [f"input{index}" for index in range(len(inputs))]
         for name, item in zip(names, node.flat_inputs, strict=True):
             function.signature.input.add(name=name, type=DTYPES[item.dtype][0])
-        _write_attrs(function.node.add(name="op", op=node.op, input=names), self._attrs(node))
+        _write_attrs(function.node_def.add(name="op", op=node.op, input=names), self._attrs(node))
         outputs = self._definitions[node.op].output
         for output, dtype in zip(outputs, self._output_types(node), strict=True):
             function.signature.output.add(name=output.name, type=DTYPES[dtype][0])
@@ -268,7 +229,7 @@ class Graph:
 
     def _output_types(self, node: Node) -> list[str]:
         definition, attrs = self._definitions[node.op], self._attrs(node)
-        defaults = {attr.name: attr.default.type for attr in definition.attr}
+        defaults = {attr.name: attr.default_value.type for attr in definition.attr}
         types = []
         for arg in definition.output:
             given = attrs.get(arg.type_attr)

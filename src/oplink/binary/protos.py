@@ -35,7 +35,7 @@ DTYPES = {
 
 _GRAPH = {"node": (1, "*NodeDef"), "library": (2, "FunctionDefLibrary")}
 # Message -> field -> (number, type). A leading * marks a repeated field.
-_MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
+MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
     "Dim": {"size": (1, "int64")},
     "TensorShapeProto": {"dim": (2, "*Dim")},
     "TensorProto": {
@@ -114,7 +114,7 @@ def declare(package: str, messages: dict[str, dict[str, tuple[int, str]]]) -> di
 
 @cache
 def _classes() -> dict[str, Any]:
-    return declare("oplink", _MESSAGES)
+    return declare("oplink", MESSAGES)
 
 
 def message(name: str, data: bytes = b"") -> Any:
