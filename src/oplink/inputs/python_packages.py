@@ -52,6 +52,7 @@ def installed(pins: Sequence[Pin], cache: Cache) -> Path:
 
 
 def python_core(wheel: Pin, cache: Cache) -> Core:
+    """It has no known hash: in a folder of so many files, the cache checks only their sizes."""
     folder = installed([wheel], cache) / "tensorflow" / "python"
     sizes = {path.name: path.stat().st_size for path in folder.glob("*")}
     path = folder / python_core_of(sizes, wheel.file_name)
