@@ -20,3 +20,6 @@ async def main(folder: str, platform: str, *specs: str) -> None:
 
 if __name__ == "__main__":
     asyncio.run(main(*sys.argv[1:]))
+    # A worker thread of rattler may still hold Python objects, and it crashes the interpreter if
+    # that shuts down first (PyO3/pyo3-async-runtimes#40). The files are written, so skip that.
+    os._exit(0)
