@@ -1,3 +1,3 @@
 """Make TensorFlow op libraries load and run on Windows without Python."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -9,7 +9,7 @@ from oplink.inputs.cache import Cache
 from support.tools import oplink, require
 
 ROOT = Path(__file__).parents[2]
-RELEASES = sorted(path.stem for path in ROOT.glob("tests/data/public-names/*.json"))
+RELEASES = ["4e095e8", "c344fa4"]
 
 
 def checkout(commit):

@@ -1,4 +1,1 @@
-"""Binary formats: bytes in, values out.
-
-It may import no other folder.
-"""
+"""Binary formats: bytes in, values out."""

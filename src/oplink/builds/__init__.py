@@ -1,5 +1,1 @@
-"""`oplink build`, `core` and `list`: the order of the whole job.
-
-It may import `binary`, `bundle`, `catalog`, `cores`, `inputs`, `packages`, `routes`, `runcheck`,
-`supply` and `tools`.
-"""
+"""`oplink build`, `core` and `list`: the order of the whole job."""

@@ -1,4 +1,1 @@
-"""Recipes, hosts and records as validated data.
-
-It may import no other folder.
-"""
+"""Recipes, hosts and records as validated data."""

@@ -1,4 +1,1 @@
-"""From what a user names to a host, its core, and a process that runs it.
-
-It may import `binary`, `catalog`, `inputs`, `linking`, `runcheck` and `tools`.
-"""
+"""From what a user names to a host, its core, and a process that runs it."""

@@ -1,4 +1,1 @@
-"""`oplink doctor`: why Windows would not load a set of files, or what a log means.
-
-It may import `binary`, `bundle`, `catalog`, `cores`, `inputs`, `linking` and `supply`.
-"""
+"""`oplink doctor`: why Windows would not load a set of files, or what a log means."""

@@ -1,4 +1,1 @@
-"""Pinned downloads, the cache and safe unpacking.
-
-It may import `binary` and `catalog`.
-"""
+"""Pinned downloads, the cache and safe unpacking."""

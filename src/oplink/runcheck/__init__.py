@@ -1,4 +1,1 @@
-"""Running ops in a real host, and comparing the answers.
-
-It may import `binary`, `catalog`, `inputs` and `tools`.
-"""
+"""Running ops in a real host, and comparing the answers."""

@@ -1,4 +1,1 @@
-"""Which op library has each op that a model needs, and the command that builds it.
-
-It may import `binary`, `catalog`, `inputs` and `tools`.
-"""
+"""Which op library has each op that a model needs, and the command that builds it."""

@@ -1,4 +1,1 @@
-"""Outside programs that the steps drive: Wine, Java and compilers.
-
-It may import `binary`, `catalog` and `inputs`.
-"""
+"""Outside programs that the steps drive: Wine, Java and compilers."""
