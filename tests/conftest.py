@@ -20,6 +20,7 @@ from oplink.tools.machine import machine_for
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SKIPPED = "oplink/skipped"
 SLOWEST = (
     "tests/routes/source/test_source_route.py",
     "tests/test_windows_python.py",
@@ -28,7 +29,6 @@ SLOWEST = (
     "tests/routes/source_adapter/test_compiled_once.py",
     "tests/routes/source/test_source_trees.py",
     "tests/compare/test_in_real_hosts.py",
-    "tests/verify/test_first_release.py",
     "tests/verify/test_every_claim.py",
     "tests/packages/java/test_java_projects.py",
     "tests/packages/dotnet/test_dotnet_projects.py",
@@ -39,8 +39,21 @@ SLOWEST = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--last-skipped", action="store_true", help="Run what the last run skipped.")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if hasattr(config, "cache") and not config.getoption("--last-skipped"):
+        skipped = terminalreporter.stats.get("skipped", [])
+        config.cache.set(SKIPPED, [report.nodeid for report in skipped])
+
+
 def pytest_collection_modifyitems(config, items):
-    """In a parallel run the slowest files start first, so that no worker ends alone."""
+    if config.getoption("--last-skipped"):
+        skipped = tuple(config.cache.get(SKIPPED, []))
+        items[:] = [item for item in items if item.nodeid.startswith(skipped)]
+    # In a parallel run the slowest files start first, so that no worker ends alone.
     if hasattr(config, "workerinput"):
         places = {config.rootpath / name: place for place, name in enumerate(SLOWEST)}
         items.sort(key=lambda item: places.get(item.path, len(places)))

@@ -72,7 +72,8 @@ def test_it_fits_80_columns(run, line):
 
 
 @pytest.mark.real
-def test_a_verdict_and_the_end_of_a_build_fit_in_a_log_too(run, tmp_path):
+def test_a_verdict_and_the_end_of_a_build_fit_in_a_log_too(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPLINK_WINE", "none")  # which gives the longest advice
     output = run("build --host tfjava-1.1.0 --no-verify --for MODEL")
     assert too_wide(output) == []
     (bundle,) = tmp_path.glob("dist/*.zip")

@@ -18,6 +18,7 @@ from oplink.inputs import conda
 from oplink.inputs.cache import Cache
 
 _CACHE_DRIVE = "O:"
+_INSTALL_WINE = "apt install wine wine64 wine64-preloader"
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def why_not(platform: Platform) -> str | None:
     if platform == WINDOWS and sys.platform == "win32":
         return "with a Python for x64, which Windows for ARM runs too"
     if platform == WINDOWS:
-        return "on Windows, or on x86-64 Linux with Wine (apt install wine wine64 wine64-preloader)"
+        return f"on Windows, or under Wine.\nOn x86-64 Linux, install Wine with `{_INSTALL_WINE}`"
     return f"on a {platform} machine"
 
 
