@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from support.releases import RELEASES, ROOT, checkout, released_oplink
-from support.tools import manifest_of, oplink
+from support.tools import oplink
 
 from oplink.catalog.answers import Answers
 from oplink.catalog.hosts import HostFile
@@ -47,16 +47,6 @@ def test_the_keys_of_its_json_stay(release):
 )
 def test_its_catalog_opens(release, pattern, model):
     assert [load(path, model) for path in (checkout(release) / "recipes").glob(pattern)]
-
-
-def test_a_bundle_that_lists_wordpiece_as_broken_verifies(windows, tmp_path):
-    released_oplink(ADAPTER_RELEASE, "build", "--host", "core-2.22.0", "--out", tmp_path)
-    (bundle,) = tmp_path.glob("*.zip")
-    assert [one["library"] for one in manifest_of(bundle)["known_broken"]] == [
-        "wordpiece_tokenizer"
-    ]
-    printed = oplink("verify", bundle, "--require-run")
-    assert "fast-sentencepiece-many-rows" in printed.stdout + printed.stderr
 
 
 def test_its_maven_repository_keeps_every_file_when_it_is_added_to(tmp_path):

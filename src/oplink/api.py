@@ -140,13 +140,16 @@ def verify(
     core: _Path | None = None,
     recipe: _Path | None = None,
     run: bool = True,
+    require_run: bool = False,
     cache: Cache | None = None,
 ) -> Verdict:
     """`oplink verify`."""
     cache = cache or Cache()
     given = None if core is None else file_core(_existing(core), cache)
     folder = None if recipe is None else _existing(recipe)
-    return _verify(_existing(bundle), cache, core=given, run=run, recipe=folder)
+    return _verify(
+        _existing(bundle), cache, core=given, run=run, recipe=folder, require_run=require_run
+    )
 
 
 def targets() -> list[Entry]:

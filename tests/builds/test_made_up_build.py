@@ -92,7 +92,9 @@ def test_a_build_and_a_verify(made):
         ]
         assert not any(b"s3cret" in bundle.read(name) for name in bundle.namelist())
     args = ("verify", made.bundle, "--core", made.top / "host/tensorflow.dll", "--no-verify")
-    assert "link-checked, not run. The catalog lacks mine" in oplink(*args).stdout
+    verdict = oplink(*args).stdout
+    assert "link-checked, not run" in verdict and "The catalog lacks mine" in verdict
+    assert "Its manifest says: mine 1.0 for file-" in verdict
     assert (
         "link-checked"
         in oplink(*args, "--recipe", "recipe", "--require-run", cwd=made.top, code=6).stderr
@@ -198,3 +200,26 @@ def test_one_s_own_recipe_shows_a_dropped_library(made, tmp_path):
 
     with pytest.raises(InputError, match="nor in `left_out`: a"):
         made.verify(altered(made.bundle, tmp_path, drop), recipe=made.top / "recipe")
+
+
+@pytest.mark.parametrize(
+    ("name", "honest"),
+    [
+        ("signed", True),
+        ("{} (1)", True),
+        ("old-{}-signed", True),
+        ("ops for windows-x86_64", True),
+        ("{}-for-bert", False),
+        ("mine-2.0-file-12345678-windows-x86_64", False),
+        ("tensorflow-text", False),
+        ("mine_TFJava-1.1.0", False),
+        ("mine-linux-x86_64", False),
+    ],
+)
+def test_a_file_name_may_not_claim_another_bundle(made, name, honest):
+    renamed = made.bundle.rename(made.bundle.with_name(f"{name.format(made.bundle.stem)}.zip"))
+    if honest:
+        assert made.verify(renamed).manifest.recipe == "mine"
+    else:
+        with pytest.raises(InputError, match="file name is that of another bundle"):
+            made.verify(renamed)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from oplink.bundle.finished import Bundle, paperwork, write_bundle
 from oplink.bundle.manifest import (
-    FIRST_RELEASE,
     HostInfo,
     Input,
     Library,
@@ -21,7 +20,6 @@ from oplink.bundle.manifest import (
 )
 from oplink.bundle.pack import write_zip
 from oplink.errors import InputError
-from oplink.verify import first_release
 
 
 def sha256(data):
@@ -103,8 +101,6 @@ def forged(bundle, folder, change):
         with suppress(InputError, ValueError):
             read = decode(json.dumps(manifest).encode(), "it")
             texts = paperwork(read, {})
-            if read.oplink == FIRST_RELEASE:
-                texts["README.md"] = first_release.readmes(read, list(members))[0]
             for name in ("README.md", "sbom.cdx.json"):
                 if members.get(name) == before[name]:
                     members[name] = texts[name]

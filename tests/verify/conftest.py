@@ -1,26 +1,8 @@
 import functools
 
 import pytest
-from support.releases import released_oplink
 
 from oplink.bundle import checks
-
-
-@pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """As `built`, with a release's own code, no run check and, unless it is asked for, no MSVC."""
-
-    @functools.cache
-    def build(release, *args, msvc=False):
-        out = tmp_path_factory.mktemp("released")
-        with pytest.MonkeyPatch.context() as patch:
-            if not msvc:
-                patch.setenv("OPLINK_MSVC", "none")
-            released_oplink(release, *args, "--no-verify", "--out", out)
-        (bundle,) = out.glob("*.zip")
-        return bundle
-
-    return build
 
 
 @pytest.fixture

@@ -119,8 +119,8 @@ def shown_unchecked(bundle, cache):
 HISTORY = {"status", "ran_on", "cases", "libraries.check"}
 
 
-@pytest.fixture(params=["wheel", "adapter", "borrowed", "linux", "first release"])
-def honest(request, built, released):
+@pytest.fixture(params=["wheel", "adapter", "borrowed", "linux"])
+def honest(request, built):
     """A bundle, and all that may stay unchecked in it."""
     if request.param == "wheel":
         request.getfixturevalue("windows")
@@ -129,12 +129,7 @@ def honest(request, built, released):
         return built(*ADAPTER), set()
     if request.param == "borrowed":
         return built(*ADAPTER, "tensorflow-contrib"), set()
-    if request.param == "linux":
-        return built(*ADAPTER, "--platform", "linux-x86_64"), set()
-    bundle = released("c344fa4", "build", "--host", "core-2.22.0")
-    manifest = manifest_of(bundle)
-    own = [*manifest["support"], *(x for x in manifest["libraries"] if x["origin"] == "oplink")]
-    return bundle, {"oplink", *(item["file"] for item in own)}
+    return built(*ADAPTER, "--platform", "linux-x86_64"), set()
 
 
 def test_each_false_field_is_refused_or_shown_as_unchecked(honest, cache, tmp_path):
@@ -154,12 +149,13 @@ def fields(kind, prefix=""):
             yield from list(fields(field.type, f"{prefix}{field.name}.")) or [prefix + field.name]
 
 
-def test_those_bundles_have_every_field_of_the_format(built, released):
-    bundles = (built(*ADAPTER), released("c344fa4", "build", "--host", "core-2.22.0"))
+def test_those_bundles_have_every_field_of_the_format(built):
+    bundles = (built(*ADAPTER), built("build", "--host", "tfjava-0.3.3", "--no-verify"))
+    manifests = [manifest_of(bundle) for bundle in bundles]
+    manifests[0]["known_broken"].append(INVENTED["known_broken"])
+    manifests[0]["left_out"].append(INVENTED["left_out"])
     tried = {
-        key_of(path)
-        for bundle in bundles
-        for path, _ in falsifications(manifest_of(bundle), random.Random(SEED))
+        key_of(path) for one in manifests for path, _ in falsifications(one, random.Random(SEED))
     }
     assert set(fields(msgspec.inspect.type_info(Manifest))) <= tried
 
@@ -234,7 +230,6 @@ FORGERIES = {
     "the order of loading": lambda _, m: m["libraries"].reverse(),
     "licences/EULA is no part": lambda m, _: m.update({"licences/EULA": b"Pay."}),
     "`inputs` has an entry twice": lambda _, m: m["inputs"].append(m["inputs"][0]),
-    "there was no such release": lambda _, m: m.update(oplink="0.0.9"),
     "its target is": lambda _, m: m.update(name=m["name"] + "-adapter"),
     "a key twice": twice,
 }

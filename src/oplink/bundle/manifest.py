@@ -16,8 +16,6 @@ from oplink.errors import InputError
 FILE = "manifest.json"
 FIRST_RELEASE = "0.1.0"
 """Its manifests do not state it."""
-RELEASES = (FIRST_RELEASE, "0.2.0", "0.3.0")
-"""Every version that has built bundles."""
 REBUILD = "Build or download the bundle again."
 Check = Literal["run", "loaded", "link-checked"]
 Status = Literal["run-checked", "loaded, not run", "link-checked, not run"]

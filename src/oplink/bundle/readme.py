@@ -1,10 +1,9 @@
 """The short README in a bundle or package."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
-from oplink.bundle.manifest import Manifest, Omission
+from oplink.bundle.manifest import Manifest
 from oplink.bundle.omissions import missing_libraries
 
 _TEMPLATES = Path(__file__).with_name("readmes")
@@ -16,19 +15,13 @@ def _fill(name: str, **values: object) -> str:
 
 def readme(manifest: Manifest, package: str = "", **values: str) -> bytes:
     """`package` names the template, for anything but the zip."""
-    return with_omissions(manifest, missing_libraries(manifest), package, **values)
-
-
-def with_omissions(
-    manifest: Manifest, left_out: Sequence[Omission], package: str = "", **values: str
-) -> bytes:
     host = manifest.host
     where = {"wine": " under Wine", "native": " natively", None: ""}[manifest.ran_on]
     notes = [f"Checks: {manifest.status}{where}. `manifest.json` has the details."]
     notes += [manifest.kernels.note] if manifest.kernels else []
     if not package:
         notes += [f"Keep `{file.file}` in place: {file.purpose}." for file in manifest.support]
-    notes += [f"Left out: `{item.library}`: {item.reason}." for item in left_out]
+    notes += [f"Left out: `{item.library}`: {item.reason}." for item in missing_libraries(manifest)]
     notes += [
         f"Known to be broken: `{item.library}`: {item.reason}. It works on {item.works_on}."
         for item in manifest.known_broken

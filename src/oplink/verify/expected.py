@@ -13,7 +13,7 @@ from oplink.catalog.targets import ROUTES, Target
 from oplink.cores import hosts
 from oplink.cores.c_headers import c_headers
 from oplink.cores.cmake import cmake_package
-from oplink.cores.cut_core import CORE_FILE, STUB_FILE, companions
+from oplink.cores.cut_core import CORE_FILE, companions
 from oplink.cores.redirect import REDIRECT_FILE
 from oplink.inputs import archives
 from oplink.inputs.cache import Cache
@@ -38,14 +38,6 @@ class Expected:
     """The members beside `lib/` and the paperwork."""
     from_source: bool = False
     """Its DLLs take MSVC, so `staged` has none."""
-    inimitable: set[str] = field(default_factory=set)
-    """The files of `lib/` that another release compiled from its own sources."""
-
-
-def by_another_release(found: Expected) -> Expected:
-    own = [library.path for library in found.staged.libraries if library.origin == "oplink"]
-    own += [path for path in found.staged.support if path.name.startswith(("oplink_", STUB_FILE))]
-    return replace(found, inimitable={f"lib/{path.name}" for path in own})
 
 
 def job_for(manifest: Manifest, target: Target, core: Core, lib: Path, cache: Cache) -> Job:

@@ -1,27 +1,27 @@
-"""Holding every file of a bundle against what a build of its target gives."""
+"""Checking every file of a bundle against what a build of its target gives."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from oplink import __version__
+from oplink.bundle import sbom
 from oplink.bundle.finished import README, paperwork
-from oplink.bundle.manifest import FIRST_RELEASE, Manifest
+from oplink.bundle.manifest import Manifest
 from oplink.catalog.hosts import Host
 from oplink.catalog.targets import Target
 from oplink.cores import hosts
 from oplink.errors import DownloadError
-from oplink.inputs import archives
 from oplink.inputs.cache import Cache
 from oplink.inputs.cores import Core
 from oplink.resources import RECIPES
-from oplink.verify import expected, first_release
+from oplink.verify import expected
 from oplink.verify.claims import binaries, contents, signatures
 from oplink.verify.claims.paperwork import against_texts, unknown_keys
 from oplink.verify.expected import Expected
-from oplink.verify.unchecked import Unchecked
+from oplink.verify.unchecked import DLLS, Unchecked
 from oplink.verify.unpacked import Unpacked
 
-_OF_THE_DLLS = ("lib/", "libraries.origin", "libraries.rules", "support")
+_OF_THE_DLLS = (DLLS, "libraries.origin", "libraries.rules", "support")
 _OF_THE_STAGING = (*_OF_THE_DLLS, "left_out", "known_broken", "inputs", "kernels")
 _OF_THE_RECIPE = ("recipe", "version", "licence", "route")
 
@@ -31,10 +31,8 @@ def check_files(
 ) -> list[Unchecked]:
     """`core` is the one that the bundle was built for, if that is at hand."""
     manifest = bundle.manifest
-    with archives.open_zip(bundle.path) as archive:
-        members = archives.member_names(archive)
     with cache.scratch() as lib:
-        found = _expected(bundle, members, host, target, core, lib, cache)
+        found = _expected(bundle, host, target, core, lib, cache)
         originals = contents.originals(found) if isinstance(found, Expected) else {}
         bundle.require(
             signatures.against_unsigned(manifest, bundle.signed, bundle.folder, originals)
@@ -42,17 +40,9 @@ def check_files(
         if isinstance(found, Expected):
             unchecked = list(_against(bundle, found, target))
             texts = paperwork(manifest, found.staged.licences) | dict(found.texts)
-            unknown: tuple[str, ...] = ()
+            bundle.require(against_texts(bundle.path, texts, ()))
         else:
-            bundle.require(binaries.against_imports(manifest, bundle.folder))
-            unknown = ("licences/", *(("include/", "cmake/") if manifest.kind == "core" else ()))
-            recipe = _OF_THE_RECIPE if manifest.kind == "ops" and not target else ()
-            unchecked = [Unchecked((*recipe, *_OF_THE_STAGING, *unknown), found)]
-            texts = _without_upstream(bundle)
-    forms = {name: [text] for name, text in texts.items()}
-    if manifest.oplink == FIRST_RELEASE:
-        forms[README] = first_release.readmes(manifest, members)
-    bundle.require(against_texts(bundle.path, forms, unknown))
+            unchecked = [_unconfirmed(bundle, found, has_recipe=bool(target))]
     if _is_unknown(manifest, host):
         unchecked.append(Unchecked(("host.name", "host.kind"), "the catalog lacks it"))
     if not core and isinstance(found, str):
@@ -69,7 +59,6 @@ def _is_unknown(manifest: Manifest, host: Host) -> bool:
 
 def _expected(
     bundle: Unpacked,
-    members: list[str],
     host: Host,
     target: Target | None,
     core: Core | None,
@@ -78,25 +67,20 @@ def _expected(
 ) -> Expected | str:
     """What it must hold, or why that cannot be known."""
     manifest = bundle.manifest
-    is_first = manifest.oplink == FIRST_RELEASE
-    if is_first and target and not first_release.could_build(target):
-        bundle.require([f"oplink {FIRST_RELEASE} could not build {target.name}."])
+    if not bundle.is_of_this_version:
+        return f"oplink {manifest.oplink} built it, and this is oplink {__version__}"
     if not host.traits.in_catalog and (not core or _is_unknown(manifest, host)):
         return f"the catalog lacks {host.name}"
     try:
         if manifest.kind == "core":
-            found = expected.of_core(host, lib, cache)
-            found = first_release.of_core(found, members) if is_first else found
-        elif not target:
+            return expected.of_core(host, lib, cache)
+        if not target:
             return "its recipe was not given"
-        else:
-            # A core that the bundle brings is among the files in question.
-            if not core or host.traits.borrows_core:
-                core = hosts.link_core(host, manifest.platform, cache)
-                bundle.require(binaries.against_core(manifest, host, core))
-            job = expected.job_for(manifest, target, core, lib, cache)
-            found = first_release.of_ops(manifest, job) if is_first else expected.of_ops(job)
-        return expected.by_another_release(found) if manifest.built_before(__version__) else found
+        # A core that the bundle brings is among the files in question.
+        if not core or host.traits.borrows_core:
+            core = hosts.link_core(host, manifest.platform, cache)
+            bundle.require(binaries.against_core(manifest, host, core))
+        return expected.of_ops(expected.job_for(manifest, target, core, lib, cache))
     except DownloadError as error:
         return f"upstream's files cannot be had ({error.cause.splitlines()[0].rstrip('.')})"
 
@@ -109,10 +93,20 @@ def _against(bundle: Unpacked, found: Expected, target: Target | None) -> Iterat
         if target and target.folder.parent == RECIPES:  # others may put their names together
             bundle.require(binaries.against_names(manifest.libraries, bundle.folder))
         yield Unchecked(_OF_THE_DLLS, "they were compiled from source, which is not done again")
-    elif found.inimitable and (inimitable := contents.changed(manifest, found)):
-        own = [library for library in manifest.libraries if library.file in inimitable]
-        bundle.require(binaries.against_names(own, bundle.folder))
-        yield Unchecked(tuple(inimitable), f"only oplink {manifest.oplink} can compile the same")
+
+
+def _unconfirmed(bundle: Unpacked, reason: str, *, has_recipe: bool) -> Unchecked:
+    """Check what needs no fresh staging, and give the rest."""
+    manifest = bundle.manifest
+    texts = ["licences/", *(("include/", "cmake/") if manifest.kind == "core" else ())]
+    if bundle.is_of_this_version:
+        bundle.require(binaries.against_imports(manifest, bundle.folder))
+        bundle.require(against_texts(bundle.path, _without_upstream(bundle), tuple(texts)))
+        keys: tuple[str, ...] = () if has_recipe or manifest.kind == "core" else _OF_THE_RECIPE
+    else:
+        texts += [README, sbom.FILE]
+        keys = ("oplink", "name", *_OF_THE_RECIPE)
+    return Unchecked((*keys, *_OF_THE_STAGING, *texts), reason)
 
 
 def _without_upstream(bundle: Unpacked) -> dict[str, bytes]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+DLLS = "lib/"
+
 
 @dataclass(frozen=True)
 class Unchecked:

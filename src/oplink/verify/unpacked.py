@@ -21,6 +21,11 @@ class Unpacked:
     """The files that have a signature, and not the manifest's hash."""
 
     @property
+    def is_of_this_version(self) -> bool:
+        """Only then does this oplink know what a build gives."""
+        return self.manifest.oplink == __version__
+
+    @property
     def signed_core(self) -> bool:
         return f"lib/{self.manifest.host.core}" in self.signed
 
@@ -33,7 +38,7 @@ class Unpacked:
         if len(lines) > _MOST_LINES:
             lines[_MOST_LINES:] = [f"... and {len(lines) - _MOST_LINES} more."]
         built_by = self.manifest.oplink
-        if built_by != __version__ and not self.manifest.built_before(__version__):
+        if not self.is_of_this_version and not self.manifest.built_before(__version__):
             fix += f" If oplink {built_by} built it, upgrade to that."
         cause = "\n  ".join([f"{self.path} is not what its manifest says:", *lines])
         raise kind(cause, f"{REBUILD} {fix.strip()}".strip())

@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 
-from oplink import __version__
 from oplink.builds.core_bundle import core_answers
 from oplink.bundle import checks
 from oplink.bundle.finished import read_manifest
@@ -24,10 +22,14 @@ from oplink.runcheck.check import RunReport, run_check
 from oplink.tools.machine import why_not
 from oplink.verify.claims import binaries, coherence, members, provenance
 from oplink.verify.rebuild import check_files
-from oplink.verify.unchecked import Unchecked
+from oplink.verify.unchecked import DLLS, Unchecked
 from oplink.verify.unpacked import Unpacked
 
 _OWN_RECIPE = "If it was built from a recipe of your own, give that folder with --recipe."
+_NOT_RUN = (
+    "Its DLLs were not run, because they could not be checked against pinned inputs. "
+    "If you trust them, add --require-run."
+)
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,12 @@ def verify(
     core: Core | None = None,
     run: bool = True,
     recipe: Path | None = None,
+    require_run: bool = False,
 ) -> Verdict:
     """Check the manifest's claims and the links and, where it can run, run the bundle's cases.
 
-    `recipe` is the folder of a recipe that the catalog lacks.
+    `recipe` is the folder of a recipe that the catalog lacks. DLLs that do not match pinned inputs
+    could hold any code, so they run only with `recipe` or `require_run`.
     """
     manifest = read_manifest(path)
     with cache.scratch() as folder:
@@ -62,6 +66,7 @@ def verify(
             signed = members.unpack_signed(path, manifest, folder)
         bundle = Unpacked(path, manifest, folder, tuple(signed))
         bundle.require(coherence.incoherent(manifest))
+        bundle.require(coherence.against_file_name(manifest, path.name))
         host = _claimed_host(bundle, core)
         target = _target(bundle, host, recipe)
         cases, cases_folder, notes = _cases(bundle, target)
@@ -86,7 +91,11 @@ def verify(
             unchecked = check_files(bundle, host, target, own, cache)
 
         report = None
-        if run and not why_not(manifest.platform):
+        if place := why_not(manifest.platform):
+            notes.append(f"For the run check, run this {place}.")
+        elif run and not (recipe or require_run) and any(DLLS in u.claims for u in unchecked):
+            notes.append(_NOT_RUN)
+        elif run:
             with cache.progress.step(f"Run check in {runs_in.name}"):
                 report = run_check(
                     hosts.start_host(runs_in, manifest.platform, core, cache),
@@ -94,19 +103,19 @@ def verify(
                     cases or (),
                     cases_folder,
                     cache,
-                    broken=(
-                        [*known_broken(target, core), *provenance.admitted(manifest, target)]
-                        if target
-                        else ()
-                    ),
+                    broken=known_broken(target, core) if target else (),
                 )
-            shown = () if cases is None else binaries.against_run(manifest, report)
-            bundle.require(chain(binaries.against_ops(manifest, report.ops), shown), RunError)
+            bundle.require(binaries.against_ops(manifest, report.ops), RunError)
+            if cases is not None and bundle.is_of_this_version:
+                bundle.require(binaries.against_run(manifest, report), RunError)
         unchecked += _check_ops(bundle, target, report)
-        unchecked += _history(manifest, repeated=bool(report) and cases is not None)
+        repeated = bool(report) and cases is not None and bundle.is_of_this_version
+        unchecked += _history(manifest, repeated=repeated)
     notes += [f"{item.library} is known to be broken." for item in manifest.known_broken]
     passed = len(report.passed) if report else 0
     status = checks.status(report)
+    if require_run and status != "run-checked":
+        raise RunError(f"{path.name} is {status}.", " ".join(notes))
     return Verdict(manifest, status, passed, tuple(notes), tuple(unchecked), bundle.signed)
 
 
@@ -114,6 +123,7 @@ def _check_ops(
     bundle: Unpacked, target: Target | None, report: RunReport | None
 ) -> list[Unchecked]:
     manifest = bundle.manifest
+    target = target if bundle.is_of_this_version else None  # the records are this version's
     recorded = provenance.recorded_ops(manifest, target) if target else {}
     bundle.require(provenance.against_records(manifest, recorded))
     others = [library for library in manifest.libraries if library.name not in recorded]
@@ -138,9 +148,6 @@ def _history(manifest: Manifest, *, repeated: bool) -> list[Unchecked]:
         found.append(Unchecked(claims, "the build's cases were not run again"))
     if coherence.is_subset(manifest):
         found.append(Unchecked(("name",), "only its model can tell which libraries it needs"))
-    if manifest.oplink != __version__:
-        reason = f"it names {manifest.oplink} as its builder, and this is {__version__}"
-        found.append(Unchecked(("oplink",), reason))
     return found
 
 
@@ -166,7 +173,7 @@ def _claimed_host(bundle: Unpacked, given: Core | None) -> Host:
 
 
 def _target(bundle: Unpacked, host: Host, recipe: Path | None) -> Target | None:
-    """None for a core, and for a user's own recipe whose folder is not given."""
+    """None for a core, and for a recipe that is neither given nor in the catalog."""
     path, manifest = bundle.path, bundle.manifest
     if manifest.kind == "core" or not (recipe or manifest.recipe in lookup.recipe_names()):
         return None
@@ -175,12 +182,15 @@ def _target(bundle: Unpacked, host: Host, recipe: Path | None) -> Target | None:
     wanted = (manifest.recipe, manifest.version, manifest.platform, manifest.route)
     for target in lookup.recipe_targets(folder, [host]):
         if (target.recipe.name, target.release.version, target.platform, target.route) == wanted:
-            bundle.require(provenance.against_target(manifest, target), fix=fix)
+            if bundle.is_of_this_version:
+                bundle.require(provenance.against_target(manifest, target), fix=fix)
             return target
+    if not recipe and not bundle.is_of_this_version:
+        return None
     raise InputError(
         f"{recipe or 'The catalog'} has no {manifest.recipe} {manifest.version} for {host.name} "
         f"on {manifest.platform} by the {manifest.route} route, so {path} cannot be checked.",
-        f"If a later oplink built it, upgrade. {fix}".strip(),
+        fix or "Give the recipe that it was built from.",
     )
 
 
@@ -194,11 +204,15 @@ def _cases(
     elif target:
         answers, folder = target.answers, target.answers_folder
     else:
-        lacks = f"The catalog lacks {manifest.recipe}; to run its cases, add --recipe DIR."
-        return None, Path(), [lacks]
+        lacks = f"The catalog lacks {manifest.recipe} {manifest.version}."
+        return None, Path(), [f"{lacks} To run its cases, add --recipe DIR."]
     later = [case for case in answers.cases if case.since and manifest.built_before(case.since)]
     cases = [case for case in answers.cases if case not in later]
-    bundle.require(provenance.against_cases(manifest, cases))
+    if bundle.is_of_this_version:
+        bundle.require(provenance.against_cases(manifest, cases))
+    else:
+        broken = {item.library for item in manifest.known_broken}
+        cases = [case for case in cases if case.library not in broken]
     return cases, folder, _lacks_fixes(manifest, later)
 
 

@@ -138,7 +138,7 @@ def test_an_op_uses_static_abseil_a_prebuilt_dll_and_generators(tmp_path):
     assert support["file"].removeprefix("lib/") in imported
     assert "libbz2.dll" not in map(str.lower, imported)
     assert "licences/bzip2-info-licenses-LICENSE" in zipfile.ZipFile(bundle).namelist()
-    oplink("verify", bundle)
+    oplink("verify", bundle, "--require-run", "--recipe", DATA / "dependencies")
 
 
 @pytest.mark.real

@@ -1,17 +1,17 @@
 """`oplink verify`."""
 
+import textwrap
 from pathlib import Path
 
 import click
 
+from oplink.bundle.manifest import Manifest
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.reports import counted
 from oplink.cli.text import say
-from oplink.errors import RunError
 from oplink.inputs.cache import Cache
 from oplink.inputs.cores import file_core
-from oplink.tools.machine import why_not
 from oplink.verify.verdict import verify
 
 
@@ -24,7 +24,9 @@ from oplink.verify.verdict import verify
 @options.offline
 @options.no_verify
 @click.option(
-    "--require-run", is_flag=True, help="Fail unless an op ran and gave the right answer."
+    "--require-run",
+    is_flag=True,
+    help="Run the DLLs even if they are unchecked, and fail unless an op gave the right answer.",
 )
 def command(
     bundles: tuple[Path, ...],
@@ -41,14 +43,14 @@ def command(
     cache = Cache(offline=offline, progress=TerminalProgress())
     core = file_core(core_file, cache) if core_file else None
     for bundle in bundles:
-        verdict = verify(bundle, cache, core=core, run=not no_verify, recipe=recipe)
+        verdict = verify(
+            bundle, cache, core=core, run=not no_verify, recipe=recipe, require_run=require_run
+        )
         cases = f" ({verdict.cases} cases passed)" if verdict.cases else ""
-        notes = list(verdict.notes)
-        if reason := why_not(verdict.manifest.platform):
-            notes.append(f"For the run check, run this {reason}.")
-        if require_run and verdict.status != "run-checked":
-            raise RunError(f"{bundle.name} is {verdict.status}.", " ".join(notes))
-        say(" ".join([f"{bundle.name}: {verdict.status}{cases}.", *notes]), hanging=2)
+        say(f"{bundle.name}: {verdict.status}{cases}.", hanging=2)
+        say(f"  Its manifest says: {_described(verdict.manifest)}.", hanging=2)
+        for note in verdict.notes:
+            say(textwrap.indent(note, "  "), hanging=2)
         if verdict.signed:
             signed = counted(len(verdict.signed), "file")
             say(
@@ -57,3 +59,8 @@ def command(
             )
         for item in verdict.unchecked:
             say("  Unchecked: " + str(item).replace("\n", "\\n"), hanging=2)
+
+
+def _described(manifest: Manifest) -> str:
+    what = f"{manifest.recipe} {manifest.version} for {manifest.host.name} on {manifest.platform}"
+    return f"{what}, built by oplink {manifest.oplink}"

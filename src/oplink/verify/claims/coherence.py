@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from typing import get_args
 
-from oplink import __version__
-from oplink.bundle.manifest import RELEASES, Manifest
-from oplink.catalog.hosts import WINDOWS
+from oplink.bundle.manifest import Manifest
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS, Platform
+from oplink.catalog.targets import ROUTES
 from oplink.cores.cut_core import CORE_FILE
 from oplink.verify.claims import differing
 
@@ -18,13 +20,29 @@ def incoherent(manifest: Manifest) -> Iterator[str]:
     yield from _core(manifest) if manifest.kind == "core" else _ops(manifest)
     yield from _files(manifest)
     yield from _checks(manifest)
-    if manifest.built_before(__version__) and manifest.oplink not in RELEASES:
-        yield f"`oplink` is {manifest.oplink}, and there was no such release."
 
 
 def is_subset(manifest: Manifest) -> bool:
     """Whether it was built with only what one model needs."""
     return "-for-" in manifest.name.removeprefix(_plain_name(manifest))
+
+
+def against_file_name(manifest: Manifest, file: str) -> Iterator[str]:
+    """A zip may be renamed, but not so that it passes for another bundle."""
+    file, name = file.lower(), manifest.name
+    platforms = get_args(Platform)
+    if re.search(rf"-\d+\.\d.*-({'|'.join(platforms)})", file):  # it has a bundle's form
+        variants = "|".join(("for", *ROUTES))
+        honest = _has_word(file, name) and not re.search(rf"{re.escape(name)}-({variants})\b", file)
+    else:
+        words = (*lookup.recipe_names(), *lookup.hosts(), *platforms)
+        honest = all(word in name for word in words if _has_word(file, word))
+    if not honest:
+        yield f"Its file name is that of another bundle. The manifest's `name` is {name}."
+
+
+def _has_word(text: str, word: str) -> bool:
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9]|\.\d)", text))
 
 
 def _plain_name(manifest: Manifest) -> str:

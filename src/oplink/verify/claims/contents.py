@@ -45,7 +45,7 @@ def originals(expected: Expected) -> dict[str, Path]:
     return {f"lib/{path.name}": path for path in paths}
 
 
-def changed(manifest: Manifest, expected: Expected) -> list[str]:
+def _changed(manifest: Manifest, expected: Expected) -> list[str]:
     """The files that have the name of a staged one, and other bytes."""
     right, core = originals(expected), expected.core
     found = {
@@ -62,9 +62,8 @@ def _files(manifest: Manifest, expected: Expected) -> Iterator[str]:
     for file in sorted(claimed.keys() - right.keys()):
         yield f"{file} is no part of {manifest.recipe} {manifest.version}."
     yield from (f"{file} is missing." for file in sorted(right.keys() - claimed.keys()))
-    for file in changed(manifest, expected):
-        if file not in expected.inimitable:
-            yield f"{file} is not the file that {_BUILD} under that name."
+    for file in _changed(manifest, expected):
+        yield f"{file} is not the file that {_BUILD} under that name."
     names = [library.name for library in staged.libraries]
     if sorted(order := [library.name for library in manifest.libraries]) == sorted(names):
         yield from differing("libraries", order, names, "the order of loading is")

@@ -1,7 +1,7 @@
 """The files beside `lib/`: the README, the SBOM, the licences, and a core's headers."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +13,21 @@ from oplink.inputs import archives
 
 
 def against_texts(
-    path: Path, right: Mapping[str, Sequence[bytes]], unknown: tuple[str, ...]
+    path: Path, right: Mapping[str, bytes], unknown: tuple[str, ...]
 ) -> Iterator[str]:
-    """`right` has each member's true forms. Other members must be in the `unknown` folders."""
+    """`right` has each member's true text. Other members must be in the `unknown` folders."""
     with archives.open_zip(path) as archive:
         members = set(archives.member_names(archive))
         for name in sorted(members - right.keys() - {FILE}):
             if not name.startswith(("lib/", *unknown)):
                 yield f"{name} is no part of it."
-        for name, forms in right.items():
+        for name, wanted in right.items():
             if name not in members:
                 yield f"{name} is missing."
                 continue
             with archive.open(name) as member:
-                text = member.read(2 * max(map(len, forms)) + 1)
-            if _lines(text) not in map(_lines, forms):
+                text = member.read(2 * len(wanted) + 1)
+            if _lines(text) != _lines(wanted):
                 yield f"{name} is not the text that a build gives."
 
 

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from oplink import __version__
-from oplink.bundle.manifest import FIRST_RELEASE, Input, Manifest
+from oplink.bundle.manifest import Input, Manifest
 from oplink.catalog import records
 from oplink.catalog.answers import Case
-from oplink.catalog.core_layouts import layout_of
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Broken
@@ -37,9 +35,8 @@ def against_host(manifest: Manifest, host: Host) -> Iterator[str]:
 
 def against_target(manifest: Manifest, target: Target) -> Iterator[str]:
     where = "the recipe has"
-    if manifest.oplink == __version__:  # another release may have preferred another route
-        name = manifest.name[: len(target.name)] if is_subset(manifest) else manifest.name
-        yield from differing("name", name, target.name, "its target is")
+    name = manifest.name[: len(target.name)] if is_subset(manifest) else manifest.name
+    yield from differing("name", name, target.name, "its target is")
     yield from differing("licence", manifest.licence, target.recipe.licence, where)
     adapter = target.recipe.adapter if target.route == "adapter" else None
     kernels = manifest.kernels and manifest.kernels.version
@@ -48,22 +45,17 @@ def against_target(manifest: Manifest, target: Target) -> Iterator[str]:
     present = {library.name for library in manifest.libraries}
     broken = sorted({item.library for item in target.broken} & present)
     stated = sorted({item.library for item in manifest.known_broken})
-    broken = sorted({*broken, *(item.library for item in admitted(manifest, target))})
+    broken = sorted({*broken, *(item.library for item in _admitted(manifest, target))})
     yield from differing("known_broken", stated, broken, where)
     accounted = present | {item.library for item in manifest.left_out}
     if not is_subset(manifest) and (lost := sorted(_libraries(target) - accounted)):
         yield f"These are neither in `libraries` nor in `left_out`: {', '.join(lost)}."
 
 
-def admitted(manifest: Manifest, target: Target) -> list[Broken]:
-    """What the manifest rightly lists as broken, though a bundle built now might not.
-
-    A core of one's own may export less than the others of its version. And oplink 0.1.0 reached
-    the tables of a core that exports no function for it only through Python.
-    """
-    adapter, layout = target.recipe.adapter, layout_of(target.host.tensorflow)
-    early = manifest.oplink == FIRST_RELEASE and layout and layout.manager
-    if adapter and (early or not target.host.traits.in_catalog):
+def _admitted(manifest: Manifest, target: Target) -> list[Broken]:
+    """A user's own core may export less than other cores of its version, and so break more."""
+    adapter = target.recipe.adapter
+    if adapter and not target.host.traits.in_catalog:
         stated = {item.library for item in manifest.known_broken}
         return [item for item in adapter.without_tables if item.library in stated]
     return []
@@ -84,7 +76,7 @@ def against_cases(manifest: Manifest, cases: Sequence[Case]) -> Iterator[str]:
 def recorded_ops(manifest: Manifest, target: Target) -> dict[str, tuple[str, ...]]:
     """The ops that the manifest must list, for each library of which the catalog can tell."""
     known = target.known_ops()
-    if not manifest.ran_on and target.folder.parent == RECIPES and manifest.oplink == __version__:
+    if not manifest.ran_on and target.folder.parent == RECIPES:
         return {library.name: known.get(library.name, ()) for library in manifest.libraries}
     if target.platform != WINDOWS:
         return dict(target.answers.ops)
