@@ -27,22 +27,22 @@ from edit_loop import edit_loop
 
 from oplink import files
 from oplink.binary.pe import open_image
-from oplink.builds import build
+from oplink.bundles import build
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
+from oplink.catalog.rules import rules
 from oplink.cli.display import TerminalProgress
 from oplink.cli.main import run
 from oplink.cli.summary import markdown_table
-from oplink.cores import hosts
-from oplink.cores.cut_core import STUB_FILE
 from oplink.errors import LinkError, OplinkError
-from oplink.inputs.cache import Cache
-from oplink.linking.libraries import is_python
+from oplink.hosts import provide
+from oplink.hosts.cut_core import STUB_FILE
 from oplink.progress import Progress
 from oplink.routes.job import Options
 from oplink.routes.wheel.windows import read_wheel
-from oplink.tools import jdk
-from oplink.tools.machine import machine_for
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import machine_for
 
 SCRIPTS = Path(__file__).parent
 OPLINK = Path(sys.executable).with_name("oplink")
@@ -86,7 +86,7 @@ def measure(
 
 
 def core_path(host: str, cache: Cache) -> Path:
-    return hosts.own_core(lookup.host(host), cache).path
+    return provide.own_core(lookup.host(host), cache).path
 
 
 def relink(work: Path, cache: Cache) -> Rows:
@@ -141,14 +141,14 @@ def adapter(work: Path, cache: Cache) -> Rows:
 def core(work: Path, cache: Cache) -> Rows:
     host = lookup.wheel_core("2.21")
     wheel, out = cache.fetch(host.archives[WINDOWS]), work / "core"
-    cut = "from oplink.cores.cut_core import *; import sys; cut(*map(Path, sys.argv[1:]), Cache())"
+    cut = "from oplink.hosts.cut_core import *; import sys; cut(*map(Path, sys.argv[1:]), Cache())"
     ours: Command = [sys.executable, "-c", cut, wheel, out]
     yield "cutting the 1 GB core of 2.21", measure(work, ours, runs=3, before=lambda: renew(out))
     unzip: Command = ["unzip", "-p", wheel, "*/_pywrap_tensorflow_common.dll"]
     yield "peer: `unzip -p` of that member", measure(work, unzip, runs=3)
     member = (work / "stdout").rename(work / "member.dll")
     with open_image(member) as image:
-        python = next(item.dll for item in image.imports if is_python(item.dll))
+        python = next(item.dll for item in image.imports if rules().is_python(item.dll))
     theirs: Command = [DELVEWHEEL, "replace-needed", "-change", python, STUB_FILE, member]
     yield "peer: `delvewheel replace-needed` on it, once unzipped", measure(work, theirs, runs=1)
     whole: Command = [OPLINK, "core", "2.21", "--no-verify", "--out", work]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from oplink import files
-from oplink.builds.build import fetch
+from oplink.bundles.build import fetch
+from oplink.cache.store import Cache
 from oplink.catalog.targets import Target
-from oplink.inputs.cache import Cache
 from oplink.routes.job import Options
 
 

@@ -24,10 +24,10 @@ from trials.sides import Side
 from trials.sizes import compare_sized
 from trials.trial import GENERATORS, sample
 
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores.hosts import own_core
-from oplink.inputs.cache import Cache
+from oplink.hosts.provide import own_core
 
 HOST = "tfjava-1.1.0"
 BUILD = ("build", "tensorflow-text", "--host", HOST, "--no-verify")

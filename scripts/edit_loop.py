@@ -11,8 +11,8 @@ import sys
 import time
 from pathlib import Path
 
+from oplink.cache.store import Cache
 from oplink.errors import OplinkError
-from oplink.inputs.cache import Cache
 from oplink.routes.source.scaffold import write_op
 
 HOST = "tfjava-1.1.0"

@@ -17,9 +17,10 @@ from typing import Final
 import click
 
 from oplink import files, process
-from oplink.builds.listing import Entry, entries
-from oplink.bundle.finished import read_manifest
-from oplink.bundle.manifest import Manifest, encode
+from oplink.bundles.finished import read_manifest
+from oplink.bundles.listing import Entry, entries
+from oplink.bundles.manifest import Manifest, encode
+from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.records import RECORDS, TargetRecord
@@ -29,8 +30,7 @@ from oplink.cli.reports import NOT_WELL
 from oplink.cli.text import echo
 from oplink.doctor.diagnosis import Question, diagnose
 from oplink.errors import DownloadError, InputError, LinkError, ToolError
-from oplink.inputs.cache import Cache
-from oplink.tools.machine import machine_for
+from oplink.toolchains.machine import machine_for
 
 DOES_NOT_FIT: Final = "does not fit"
 WORST_FIRST = (NEVER_BUILT, DOES_NOT_FIT, "link-checked, not run", "loaded, not run", "run-checked")

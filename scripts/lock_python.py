@@ -17,15 +17,15 @@ from packaging.requirements import Requirement
 from packaging.utils import parse_wheel_filename
 
 from oplink import files, process
-from oplink.bundle.manifest import encode
+from oplink.bundles.manifest import encode
+from oplink.cache import archives
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host, version_key
 from oplink.catalog.pin import Pin
 from oplink.cli.main import run
 from oplink.errors import DownloadError
-from oplink.inputs import archives
-from oplink.inputs.cache import Cache
-from oplink.inputs.python_packages import REQUIREMENTS, python_of, requirements_of
+from oplink.hosts.python_packages import REQUIREMENTS, python_of, requirements_of
 from oplink.packages.python.requirements import requirements, upstream_metadata
 from oplink.routes.adapter.adapting import upstream_pins
 

@@ -21,6 +21,9 @@ from packageurl import PackageURL
 from pypi_simple import DistributionPackage
 
 from oplink import files, process
+from oplink.cache import archives
+from oplink.cache.registries import new_session, python_files
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host, minor, version_key
 from oplink.catalog.pin import Pin
@@ -29,9 +32,6 @@ from oplink.cli.main import run
 from oplink.compare import reference, unicode
 from oplink.compare.reference import Reference
 from oplink.errors import DownloadError, ToolError
-from oplink.inputs import archives
-from oplink.inputs.cache import Cache
-from oplink.inputs.registries import new_session, python_files
 
 CASES = Path(__file__).with_name("cases")
 PYTHONS = {(1, 0): "3.6", (2, 0): "3.8", (2, 14): "3.11"}

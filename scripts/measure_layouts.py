@@ -16,15 +16,15 @@ from msvc_layouts import Layout, layouts
 
 from oplink import files
 from oplink.binary.demangle import demangle
-from oplink.bundle.manifest import encode
+from oplink.bundles.manifest import encode
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.core_layouts import FILE, CoreLayout, ManagerLayout, core_layouts
 from oplink.catalog.hosts import version_key
 from oplink.cli.display import TerminalProgress
 from oplink.cli.main import run
-from oplink.cores.hosts import own_core
 from oplink.errors import InputError
-from oplink.inputs.cache import Cache
+from oplink.hosts.provide import own_core
 
 OLDEST = "2.5"
 PROBE = Path(__file__).with_suffix(".cc")

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from oplink.cache.headers import inner_folders, tensorflow_headers
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import CompileError, ToolError
-from oplink.inputs.cache import Cache
-from oplink.inputs.headers import inner_folders, tensorflow_headers
 from oplink.process import Finished
-from oplink.tools.machine import machine_for
-from oplink.tools.msvc import HOW_TO_GET, compile_flags, find_msvc
+from oplink.toolchains.machine import machine_for
+from oplink.toolchains.msvc import HOW_TO_GET, compile_flags, find_msvc
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ import sys
 import click
 
 from oplink import process
-from oplink.bundle.finished import read_manifest
+from oplink.bundles.finished import read_manifest
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.cli.main import run
 from oplink.cli.text import echo
-from oplink.inputs.cache import Cache
 from oplink.routes.source.scaffold import write_op
 
 

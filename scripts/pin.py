@@ -16,13 +16,13 @@ import tomlkit
 from packageurl import PackageURL
 
 from oplink import files
+from oplink.cache.download import download
+from oplink.cache.registries import new_session, python_files
+from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.catalog.strict import read_text
 from oplink.cli.main import run
 from oplink.errors import DownloadError
-from oplink.inputs.cache import Cache
-from oplink.inputs.download import download
-from oplink.inputs.registries import new_session, python_files
 from oplink.progress import Progress
 from oplink.resources import RECIPES
 

@@ -6,7 +6,7 @@ python scripts/readme_table.py
 import re
 
 from oplink import files
-from oplink.builds.listing import Entry, entries
+from oplink.bundles.listing import Entry, entries
 from oplink.catalog import lookup
 from oplink.catalog.hosts import span
 from oplink.cli.summary import how_checked, markdown_table

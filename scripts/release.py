@@ -17,7 +17,7 @@ from releasing.plan import formats as formats
 from releasing.plan import job as job
 
 from oplink import files
-from oplink.builds.listing import Entry, entries
+from oplink.bundles.listing import Entry, entries
 from oplink.cli import options
 from oplink.cli.main import run
 from oplink.cli.text import echo

@@ -14,6 +14,8 @@ from pathlib import Path
 import click
 
 from oplink import files, process
+from oplink.cache import conda
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
@@ -22,12 +24,10 @@ from oplink.cli.display import TerminalProgress
 from oplink.cli.main import run
 from oplink.cli.text import echo
 from oplink.errors import CompileError, RunError, ToolError
-from oplink.inputs import conda
-from oplink.inputs.cache import Cache
 from oplink.resources import RECIPES
-from oplink.tools import zig
-from oplink.tools.machine import machine_for, native_platform
-from oplink.tools.msvc import HOW_TO_GET, Msvc, find_msvc
+from oplink.toolchains import zig
+from oplink.toolchains.machine import machine_for, native_platform
+from oplink.toolchains.msvc import HOW_TO_GET, Msvc, find_msvc
 
 EXAMPLE = RECIPES.parent / "examples" / "rust"
 HOST = "core-2.13.1"

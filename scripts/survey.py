@@ -20,22 +20,22 @@ from oplink import files
 from oplink.binary.avx import needs_avx
 from oplink.binary.demangle import qualified
 from oplink.binary.pe import Image, open_image
-from oplink.bundle.manifest import encode
+from oplink.bundles.manifest import encode
+from oplink.cache import conda
+from oplink.cache.store import Cache
 from oplink.catalog import fingerprints, lookup, records
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.records import RECORDS, CoreRecord, Group
 from oplink.catalog.rules import tools
 from oplink.cli.display import TerminalProgress
 from oplink.cli.main import run
-from oplink.cores.hosts import own_core
 from oplink.errors import InputError
-from oplink.inputs import conda
-from oplink.inputs.cache import Cache
+from oplink.hosts.provide import own_core
+from oplink.hosts.runners import c_runner
 from oplink.linking.libraries import core_imports, is_python_extension
 from oplink.routes.wheel.windows import read_wheel
 from oplink.runcheck.check import registered_ops
-from oplink.runcheck.runners import c_runner
-from oplink.tools.machine import machine_for, runtime_dlls
+from oplink.toolchains.machine import machine_for, runtime_dlls
 
 T = TypeVar("T")
 

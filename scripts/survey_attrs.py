@@ -15,17 +15,17 @@ import msgspec
 
 from oplink import files
 from oplink.binary.protos import attr_words, message
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host, version_key
 from oplink.catalog.records import RECORDS, AttrForm, AttrRecord
 from oplink.cli.display import TerminalProgress
 from oplink.cli.main import run
-from oplink.cores.hosts import own_core
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
-from oplink.runcheck.plan import Step, follow
-from oplink.runcheck.runners import c_runner
-from oplink.tools.machine import machine_for
+from oplink.hosts.plan import Step, follow
+from oplink.hosts.provide import own_core
+from oplink.hosts.runners import c_runner
+from oplink.toolchains.machine import machine_for
 
 Definitions = dict[str, dict[str, AttrForm]]
 

@@ -6,13 +6,13 @@ python scripts/write_schemas.py
 import msgspec
 
 from oplink import files
-from oplink.builds.listing import Listing
-from oplink.bundle.manifest import Manifest, encode
+from oplink.bundles.listing import Listing
+from oplink.bundles.manifest import Manifest, encode
 from oplink.cli.reports import ErrorReport
 from oplink.compare.report import CompareReport
 from oplink.doctor.diagnosis import DoctorReport
+from oplink.models.needs import NeedsReport
 from oplink.resources import RECIPES
-from oplink.supply.needs import NeedsReport
 
 SCHEMAS = RECIPES.parent / "schemas"
 MODELS: dict[str, list[type]] = {

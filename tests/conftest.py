@@ -11,11 +11,11 @@ import pytest
 from hypothesis import settings
 from support.tools import oplink, require_windows_programs
 
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores import hosts
-from oplink.inputs.cache import Cache
-from oplink.tools.machine import machine_for
+from oplink.hosts import provide
+from oplink.toolchains.machine import machine_for
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -88,7 +88,7 @@ def windows(cache):
 @pytest.fixture(scope="session")
 def core_of(cache):
     """A host's name -> its real Windows core."""
-    return lambda host: hosts.own_core(lookup.host(host), cache)
+    return lambda host: provide.own_core(lookup.host(host), cache)
 
 
 @pytest.fixture(scope="session")

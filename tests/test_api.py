@@ -10,11 +10,11 @@ from support.models import graph_def
 from support.tools import require_windows_programs
 
 from oplink import api
-from oplink.builds import produce
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores.choice import Choice
 from oplink.errors import UsageError
+from oplink.packages import produce
+from oplink.projects.choice import Choice
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import msgspec
 
-from oplink.bundle import manifest
+from oplink.bundles import manifest
 from oplink.catalog import lookup
 
 FORMAT_1 = Path(__file__).parent / "data/format-1"

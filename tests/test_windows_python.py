@@ -46,7 +46,7 @@ def python(windows, cache, tmp_path_factory):
 
 def test_the_fast_tests_pass(python, tmp_path):
     args = ("-q", "-m", "not real", "-p", "no:cacheprovider", "--basetemp", tmp_path / "t")
-    args += ("--ignore", "tests/supply/test_prescription.py")  # slow, and the same on any system
+    args += ("--ignore", "tests/models/test_prescription.py")  # slow, and the same on any system
     output = python.run("-m", "pytest", *args, cwd=ROOT)
     assert int(re.search(r"(\d+) passed", output)[1]) > 100, output
 

@@ -18,7 +18,7 @@ from support.workflow_replay import WORKFLOWS, Replay, workflow
 
 from oplink import __version__
 from oplink.catalog.rules import tools
-from oplink.tools.machine import why_not
+from oplink.toolchains.machine import why_not
 
 ROOT = Path(__file__).parents[1]
 JOBS = {

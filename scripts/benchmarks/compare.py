@@ -15,7 +15,8 @@ from pathlib import Path
 import psutil
 
 from benchmarks.throughput import MODELS_FOLDER, _sentences
-from oplink.builds import for_model
+from oplink.bundles import for_model
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.compare import reference
@@ -23,13 +24,12 @@ from oplink.compare.defaults import BATCH
 from oplink.compare.examples import Examples
 from oplink.compare.judge import ahead
 from oplink.compare.signature import choose_signature
-from oplink.cores import hosts
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
-from oplink.inputs.models import read_model
+from oplink.hosts import provide
+from oplink.hosts.plan import Runner
+from oplink.models.read import read_model
 from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel
-from oplink.runcheck.plan import Runner
 from oplink.runcheck.serving import Server
 
 COLUMNS = ("Job", "Seconds", "Processor seconds", "oplink's peak MB", "The two hosts' peak MB")
@@ -75,7 +75,7 @@ def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
     bundles = for_model.build_for(model, found, Options(work, verify=False), cache)
     chosen = reference.choose(model.graph.ops, host.minor, None, cache)
     linux = reference.installed(chosen, model.graph.ops, cache)
-    runner = hosts.start_host(host, WINDOWS, hosts.own_core(host, cache), cache)
+    runner = provide.start_host(host, WINDOWS, provide.own_core(host, cache), cache)
     windows = runner, [*for_model.libraries_of(bundles, work / "bundles").values()]
 
     def alone(runner: Runner, libraries: list[Path]) -> tuple[str, ...]:

@@ -7,16 +7,16 @@ from pathlib import Path
 from support.long_running import SERVER, windows_python
 
 from oplink.binary.pe import Image, open_image
-from oplink.builds.build import build
-from oplink.bundle.finished import unpack_libraries
+from oplink.bundles.build import build
+from oplink.bundles.finished import unpack_libraries
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores.hosts import own_core
-from oplink.inputs.cache import Cache
+from oplink.hosts.provide import own_core
 from oplink.linking.relink import relink
 from oplink.routes.adapter.dlls import build_adapter
 from oplink.routes.job import Options
-from oplink.tools.machine import machine_for
+from oplink.toolchains.machine import machine_for
 
 COLUMNS = ("Op", "Relinked, ms", "Ratio, one thread", "Relinked, ms", "Ratio, all threads")
 JOBS = Path(__file__).parent / "programs/kernel_jobs.py"

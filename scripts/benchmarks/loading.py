@@ -10,14 +10,14 @@ from pathlib import Path
 from support import pasting, programs, releases
 
 from oplink import api
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores import hosts
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
+from oplink.hosts import provide
+from oplink.hosts.runners import class_path
 from oplink.process import Finished
-from oplink.runcheck.runners import class_path
-from oplink.tools.machine import Machine, machine_for
+from oplink.toolchains.machine import Machine, machine_for
 
 COLUMNS = ("Job", "Libraries", "Time", "Released, ms", "Now, ms", "Ratio")
 RELEASE = "c344fa4"
@@ -67,7 +67,7 @@ def _dotnet(recipe: str, work: Path, machine: Machine, cache: Cache) -> Start:
     pasting.paste(built.lines_to_paste[:1], work)
     args = ["publish", "--runtime=win-x64", "--no-self-contained", "--source=feed", "--output=lib"]
     programs.succeeded(programs.dotnet_sdk(args, work, cache))
-    shutil.copytree(hosts.own_core(host, cache).path.parent, work / "lib", dirs_exist_ok=True)
+    shutil.copytree(provide.own_core(host, cache).path.parent, work / "lib", dirs_exist_ok=True)
     return lambda side: programs.windows_dotnet(["lib/LoadTime.dll", side], work, machine, cache)
 
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from oplink.inputs.cache import Cache
+from oplink.cache.store import Cache
 
 COLUMNS = ("Log", "Doctor, s", "Peer, s", "Ratio", "Limit, s")
 SIZE = 10_000_000

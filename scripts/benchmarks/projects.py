@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from oplink.inputs.cache import Cache
+from oplink.cache.store import Cache
 
 COLUMNS = ("Project", "Answer", "Processor time", "Against `list --host`")
 _TF = "org.tensorflow:tensorflow-core-platform"

@@ -8,13 +8,13 @@ from huggingface_hub import hf_hub_download
 from support.linux_tensorflow import REFERENCE, linux_python, run_linux
 
 from oplink import api
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
-from oplink.inputs.python_packages import install
-from oplink.runcheck.python_runner import interpreter, run_python
-from oplink.tools.machine import machine_for
+from oplink.hosts.python_packages import install
+from oplink.hosts.python_runner import interpreter, run_python
+from oplink.toolchains.machine import machine_for
 
 COLUMNS = ("Job", "Linux, s", "Windows, s", "Ratio", "Linux, MB more", "Windows, MB more")
 HOST = "python-2.22"

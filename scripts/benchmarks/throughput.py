@@ -10,19 +10,19 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from pathlib import Path
 
-from oplink.builds.build import build
-from oplink.bundle.finished import unpack_libraries
+from oplink.bundles.build import build
+from oplink.bundles.finished import unpack_libraries
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.answers import Answers
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.strict import load
 from oplink.catalog.targets import Route
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
+from oplink.hosts.runners import JAVA_ENV, class_path, compile_java, java_options
 from oplink.routes.job import Options
-from oplink.runcheck.runners import JAVA_ENV, class_path, compile_java, java_options
-from oplink.tools import jdk
-from oplink.tools.machine import machine_for
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import machine_for
 
 HERE = Path(__file__).parent
 MODELS_FOLDER = HERE.parents[1] / "tests/data/text-models/2.18.1"

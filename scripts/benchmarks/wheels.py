@@ -9,8 +9,8 @@ from support.releases import checkout
 from support.tools import oplink
 
 from oplink import files
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
-from oplink.inputs.cache import Cache
 
 COLUMNS = ("Host", "`--no-verify`, s", "Ratio", "With the run check, s", "Ratio")
 RELEASE, PEER = "c344fa4", "python-2.22"

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import files
-from oplink.builds.listing import Entry
-from oplink.bundle import manifest as manifests
-from oplink.bundle.finished import read_manifest
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.pack import SUMS, write_zip
+from oplink.bundles import manifest as manifests
+from oplink.bundles.finished import read_manifest
+from oplink.bundles.listing import Entry
+from oplink.bundles.manifest import Manifest
+from oplink.bundles.pack import SUMS, write_zip
 from oplink.catalog import lookup
 from oplink.errors import InputError, RunError
 from oplink.packages.java import jar, maven

@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from string import Template
 
-from oplink.builds.listing import Entry
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.omissions import missing_libraries
+from oplink.bundles.listing import Entry
+from oplink.bundles.manifest import Manifest, missing_libraries
 from oplink.catalog import lookup
 from oplink.catalog.hosts import PLATFORMS, parse_version, span
 from oplink.packages.dotnet import nupkg

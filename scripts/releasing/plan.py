@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 import msgspec
 
-from oplink.builds.listing import Entry
+from oplink.bundles.listing import Entry
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Platform, minor, parse_version, rank
 from oplink.catalog.targets import NEVER_BUILT, ROUTES, WORST_FIRST

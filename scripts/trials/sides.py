@@ -7,15 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from oplink.bundle.finished import read_manifest, unpack_libraries
+from oplink.bundles.finished import read_manifest, unpack_libraries
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host, Platform
-from oplink.inputs.cache import Cache
+from oplink.hosts.plan import Outcome, Runner, Step, follow
+from oplink.hosts.python_runner import SCRIPTS
+from oplink.hosts.runners import c_runner, java_runner
 from oplink.process import Finished
-from oplink.runcheck.plan import Outcome, Runner, Step, follow
-from oplink.runcheck.python_runner import SCRIPTS
-from oplink.runcheck.runners import c_runner, java_runner
-from oplink.tools.machine import machine_for
+from oplink.toolchains.machine import machine_for
 from trials.graphs import Definitions, Tensor, read_definitions
 from trials.trial import Trial
 

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from oplink.builds.listing import Entry, entries
-from oplink.builds.produce import Delivery, Outcome, Wanted, produce, produce_core
-from oplink.bundle.finished import Bundle
-from oplink.bundle.manifest import Manifest
+from oplink.bundles.finished import Bundle
+from oplink.bundles.listing import Entry, entries
+from oplink.bundles.manifest import Manifest
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import PLATFORMS
 from oplink.catalog.targets import ROUTES
 from oplink.compare.defaults import SHOW, TOLERANCE
@@ -19,10 +19,10 @@ from oplink.compare.job import Comparison
 from oplink.compare.job import compare as _compare
 from oplink.compare.report import CompareReport
 from oplink.errors import OplinkError, UsageError, suggest
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import file_core
+from oplink.hosts.cores import file_core
 from oplink.packages import formats as packages
 from oplink.packages.java.pom import GROUP, Publisher
+from oplink.packages.produce import Delivery, Outcome, Wanted, produce, produce_core
 from oplink.progress import Progress
 from oplink.verify.verdict import Verdict
 from oplink.verify.verdict import verify as _verify

@@ -10,16 +10,16 @@ from support.tools import oplink, require
 
 from oplink import files
 from oplink.binary.protos import DTYPES, message
-from oplink.binary.signatures import Port, Signature
-from oplink.builds.core_bundle import core_answers
+from oplink.bundles.core_bundle import core_answers
+from oplink.cache.store import Cache
 from oplink.catalog.answers import TypeAttr
 from oplink.compare import reference
-from oplink.inputs.cache import Cache
+from oplink.hosts.plan import Outcome
+from oplink.models.signatures import Port, Signature
 from oplink.runcheck.cases import _graph, add_node, fault, ops_of
 from oplink.runcheck.check import UserModel
-from oplink.runcheck.plan import Outcome
 from oplink.runcheck.serving import Server, packed
-from oplink.tools.machine import why_not
+from oplink.toolchains.machine import why_not
 
 pytestmark = [pytest.mark.real, pytest.mark.exhaustive]
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from oplink.binary.signatures import Port, Signature
 from oplink.compare import examples
 from oplink.compare.examples import Examples
 from oplink.compare.tensors import shape_of
 from oplink.errors import InputError
+from oplink.models.signatures import Port, Signature
 from oplink.runcheck.serving import unpacked
 
 STRING, FLOAT, INT32 = 7, 1, 3

@@ -13,8 +13,8 @@ from support.tools import edit, oplink, require, require_windows_programs
 
 from oplink import api, process
 from oplink.compare import reference
-from oplink.runcheck.python_runner import SCRIPTS
-from oplink.tools.machine import why_not
+from oplink.hosts.python_runner import SCRIPTS
+from oplink.toolchains.machine import why_not
 
 pytestmark = pytest.mark.real
 HERE = Path(__file__).parent

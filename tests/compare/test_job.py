@@ -17,9 +17,9 @@ from oplink import process
 from oplink.catalog.hosts import WINDOWS
 from oplink.cli.display import TerminalProgress
 from oplink.compare import job, judge, record
-from oplink.runcheck.plan import Runner
-from oplink.runcheck.python_runner import SCRIPTS
-from oplink.tools.machine import Machine
+from oplink.hosts.plan import Runner
+from oplink.hosts.python_runner import SCRIPTS
+from oplink.toolchains.machine import Machine
 
 TEXT = {"text": ("STRING", [-1])}
 
@@ -36,14 +36,14 @@ def compare(tmp_path, monkeypatch):
     """Gives the exit code and the output. `linux` and `windows` are each side's faults."""
     monkeypatch.setattr(job, "why_not", lambda _: None)
     monkeypatch.setattr(job, "machine_for", lambda *_: Machine(WINDOWS))
-    monkeypatch.setattr(job.hosts, "link_core", lambda *_: None)
+    monkeypatch.setattr(job.provide, "link_core", lambda *_: None)
     monkeypatch.chdir(tmp_path)
     echo_model(tmp_path / "model", TEXT)
 
     def run(lines, *args, linux=None, windows=None):
         reference = made_up("The reference", linux or {})
         monkeypatch.setattr(job.references, "installed", lambda *_: (reference, []))
-        monkeypatch.setattr(job.hosts, "start_host", lambda *_: made_up("host", windows or {}))
+        monkeypatch.setattr(job.provide, "start_host", lambda *_: made_up("host", windows or {}))
         Path("lines.txt").write_bytes("".join(f"{line}\n" for line in lines).encode())
         return printed("compare", "model", "--inputs", "lines.txt", "--host", "tfjava-1.1.0", *args)
 

@@ -1,9 +1,9 @@
 import pytest
 
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.compare.reference import choose, packages_of, pinned
 from oplink.errors import UsageError
-from oplink.inputs.cache import Cache
 
 TEXT, ADDONS = "SentencepieceOp", "Addons>Resampler"
 

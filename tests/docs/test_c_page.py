@@ -8,7 +8,7 @@ from support.programs import succeeded
 from support.tools import oplink, require
 
 from oplink import files, process
-from oplink.tools.msvc import find_msvc
+from oplink.toolchains.msvc import find_msvc
 
 
 @pytest.mark.real

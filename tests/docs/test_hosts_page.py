@@ -9,8 +9,8 @@ from support.tools import manifest_of, oplink
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, minor, parse_version
-from oplink.inputs.projects.read import NEXT_STEPS
-from oplink.runcheck import runners
+from oplink.hosts import runners
+from oplink.projects.read import NEXT_STEPS
 
 
 def test_the_table_of_djl_is_the_catalogs():

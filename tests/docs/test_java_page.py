@@ -11,11 +11,11 @@ from support.tools import oplink, unzip
 from oplink import files
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
+from oplink.hosts import runners
 from oplink.packages import parts
 from oplink.packages.java import jar
-from oplink.runcheck import runners
-from oplink.tools import jdk
-from oplink.tools.machine import machine_for
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import machine_for
 
 
 def test_the_lines_shown_are_the_examples():

@@ -7,7 +7,7 @@ from support.fake_pe import fake_dll
 from support.reports import findings, paste, printed, report
 
 from oplink.catalog import records
-from oplink.tools import cpu
+from oplink.toolchains import cpu
 
 KERNEL = "??1OpKernel@tensorflow@@UEAA@XZ"
 PYTHON = "_pywrap_tensorflow_internal.pyd"

@@ -9,13 +9,13 @@ from support import samples
 from support.reports import findings, paste, printed, report
 from support.tools import manifest_of, require, unzip
 
+from oplink.cache import conda
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import tools
-from oplink.inputs import conda
-from oplink.tools import jdk
-from oplink.tools.msvc import find_msvc
+from oplink.toolchains import jdk
+from oplink.toolchains.msvc import find_msvc
 
 pytestmark = pytest.mark.real
 TEXT_2_4, TEXT_2_10 = "tensorflow-text==2.4.3", "tensorflow-text==2.10.0"

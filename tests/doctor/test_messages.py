@@ -11,8 +11,8 @@ from support.tools import oplink
 from oplink.catalog import lookup
 from oplink.catalog.messages import table
 from oplink.doctor.messages import decode, explain, recognise
+from oplink.models.prescription import Asker
 from oplink.resources import RECIPES
-from oplink.supply.prescription import Asker
 
 JAVA = 'Exception in thread "main" java.lang.UnsatisfiedLinkError: '
 TRACEBACK = 'Traceback (most recent call last):\n  File "run.py", line 3, in <module>\n'

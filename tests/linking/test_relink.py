@@ -147,7 +147,7 @@ def test_a_core_of_another_version(wheel_of, core_of, tmp_path):
 @pytest.mark.real
 def test_a_longer_name_goes_through_delvewheel_and_runs(built, core_of, cache, windows, tmp_path):
     from oplink.catalog import lookup
-    from oplink.cores.hosts import start_host
+    from oplink.hosts.provide import start_host
     from oplink.runcheck.check import run_check
 
     lib = unzip(built("build", "tensorflow-text", "--host", "core-2.10.1"), tmp_path) / "lib"

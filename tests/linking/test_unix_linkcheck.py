@@ -2,7 +2,7 @@ import pytest
 from support import tiny_unix
 
 from oplink.errors import InputError, LinkError
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
 from oplink.linking.unix_linkcheck import check_unix_files
 
 LINUX, MAC = "linux-x86_64", "macosx-arm64"

@@ -11,7 +11,7 @@ from trials.trial import Trial, generate
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores import hosts
+from oplink.hosts import provide
 from oplink.routes.adapter.dlls import build_kernels
 
 pytestmark = pytest.mark.real
@@ -59,7 +59,7 @@ REFUSALS = {
 @pytest.fixture(scope="module")
 def run(cache, windows):
     host = lookup.host("tfjava-1.1.0")
-    core = hosts.own_core(host, cache)
+    core = provide.own_core(host, cache)
     libraries = [build_kernels(name, core.name, cache) for name in LIBRARIES]
     side = Side.in_java(host, WINDOWS, libraries, cache)
     return lambda nodes: side.run([Trial(node.op, node) for node in nodes], side.definitions)

@@ -6,12 +6,12 @@ from unittest import mock
 import pytest
 from support import pasting
 
-from oplink.bundle.pack import write_zip
-from oplink.inputs.projects import gradle, xml_file
+from oplink.bundles.pack import write_zip
 from oplink.packages import kept
 from oplink.packages.dotnet import project
 from oplink.packages.java import gradle_project, maven_project
 from oplink.packages.java.pom import Artifact
+from oplink.projects import gradle, xml_file
 
 OPS = [Artifact("oplink", "ops", "1")]
 TF = "<groupId>org.tensorflow</groupId><artifactId>tensorflow-core-api</artifactId>"

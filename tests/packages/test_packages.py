@@ -5,11 +5,11 @@ from support import bundles
 from support.tools import oplink
 
 from oplink import files
-from oplink.bundle.finished import Bundle
+from oplink.bundles.finished import Bundle
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import UsageError
-from oplink.inputs.cache import Cache
 from oplink.packages import formats as packages
 
 

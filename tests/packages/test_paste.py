@@ -18,7 +18,7 @@ from oplink.packages import formats as packages
 from oplink.packages import paste
 from oplink.packages.java.pom import Artifact, Publisher
 from oplink.packages.packing import Packing, Reader
-from oplink.tools import jdk
+from oplink.toolchains import jdk
 
 ODD = "Jürgen's R&D #1 100% $HOME ${x}"
 JARS = {

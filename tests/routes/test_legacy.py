@@ -7,8 +7,8 @@ from support.tools import manifest_of
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.cores.hosts import start_host
-from oplink.runcheck.plan import Step, follow
+from oplink.hosts.plan import Step, follow
+from oplink.hosts.provide import start_host
 
 pytestmark = pytest.mark.real
 RUN = {"beam_search_ops", "resampler_ops", "image_ops", "tensor_forest_ops"}

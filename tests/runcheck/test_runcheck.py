@@ -8,17 +8,17 @@ from support.models import field
 
 from oplink import process
 from oplink.binary.protos import message
-from oplink.bundle.checks import status
+from oplink.bundles.checks import status
+from oplink.cache.store import Cache
 from oplink.catalog.answers import Case, Tensor, TypeAttr
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import InputError, RunError
-from oplink.inputs.cache import Cache
+from oplink.hosts.plan import Outcome, Runner, Step, follow
+from oplink.hosts.runners import c_runner
 from oplink.runcheck.cases import fault
 from oplink.runcheck.check import run_check
-from oplink.runcheck.plan import Outcome, Runner, Step, follow
-from oplink.runcheck.runners import c_runner
-from oplink.tools import zig
-from oplink.tools.machine import Machine
+from oplink.toolchains import zig
+from oplink.toolchains.machine import Machine
 
 FLOATS = Case("c", "x", (Tensor("float32", (1.0, 2.0)),), op="Op")
 

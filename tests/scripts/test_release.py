@@ -10,10 +10,8 @@ from releasing import collect, plan
 from support import bundles
 
 from oplink import files
-from oplink.builds.listing import entries
-from oplink.bundle import manifest as manifests
-from oplink.bundle.manifest import Omission
-from oplink.bundle.omissions import PYTHON_EXTENSION
+from oplink.bundles import manifest as manifests
+from oplink.bundles.listing import entries
 from oplink.catalog.hosts import PLATFORMS, WINDOWS, minor
 from oplink.catalog.lookup import host
 from oplink.cli.main import invoke
@@ -22,6 +20,7 @@ from oplink.packages.dotnet import nupkg
 from oplink.packages.formats import obstacle
 from oplink.packages.java import jar
 from oplink.packages.python.repack import wheel_name
+from oplink.routes.provenance import PYTHON_EXTENSION, Omission
 
 CATALOG = {entry.name: entry for entry in entries()}
 KNOWN = replace(CATALOG["tensorflow-text-2.4.3-tfjava-0.3.3-windows-x86_64"], status="run-checked")

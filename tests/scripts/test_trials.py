@@ -13,7 +13,7 @@ from trials.sides import CRASH, Result
 from trials.sizes import sized
 from trials.trial import GENERATORS, generate
 
-from oplink.binary.graphs import from_binary
+from oplink.models.graphs import from_binary
 
 RECORDED = json.loads((ANSWERS / "answers.json").read_bytes())
 OPS = {op for ops in RECORDED["ops"].values() for op in ops}

@@ -9,17 +9,11 @@ from cyclonedx.schema import SchemaVersion
 from cyclonedx.validation.json import JsonStrictValidator
 from msgspec.structs import replace
 
-from oplink.bundle.finished import Bundle, paperwork, write_bundle
-from oplink.bundle.manifest import (
-    HostInfo,
-    Input,
-    Library,
-    Manifest,
-    Support,
-    decode,
-)
-from oplink.bundle.pack import write_zip
+from oplink.bundles.finished import Bundle, paperwork, write_bundle
+from oplink.bundles.manifest import HostInfo, Library, Manifest, Support, decode
+from oplink.bundles.pack import write_zip
 from oplink.errors import InputError
+from oplink.routes.provenance import Input
 
 
 def sha256(data):

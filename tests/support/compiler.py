@@ -5,8 +5,8 @@ import zipfile
 
 from oplink.binary.pe import Image
 from oplink.errors import ToolError
-from oplink.tools.bazel import find_bazel
-from oplink.tools.msvc import find_msvc
+from oplink.toolchains.bazel import find_bazel
+from oplink.toolchains.msvc import find_msvc
 from support.tools import oplink, require, require_windows_programs
 
 

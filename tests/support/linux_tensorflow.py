@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from oplink import files
-from oplink.inputs.cache import Cache
+from oplink.cache.store import Cache
 from support.tools import require
 
 # What most tests compare with. Those that ask for the same requirements share one environment.

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 from oplink import process
+from oplink.cache import conda
 from oplink.catalog import lookup
 from oplink.catalog.pin import Pin
-from oplink.inputs import conda
-from oplink.runcheck import runners
-from oplink.tools import jdk
-from oplink.tools.machine import native_platform
+from oplink.hosts import runners
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import native_platform
 from support.tools import require
 
 LINUX = "linux-x86_64"

@@ -6,7 +6,7 @@ import contextlib
 from hypothesis import strategies as st
 
 from oplink.errors import OplinkError
-from oplink.inputs.projects.read import find_host
+from oplink.projects.read import find_host
 
 PLATFORM, API = "tensorflow-core-platform", "tensorflow-core-api"
 ENGINE = "ai.djl.tensorflow:tensorflow-engine"

@@ -5,7 +5,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from oplink.inputs.cache import Cache
+from oplink.cache.store import Cache
 from support.tools import oplink, require
 
 ROOT = Path(__file__).parents[2]

@@ -10,9 +10,9 @@ from unittest import mock
 
 import jsonschema
 
+from oplink.cache import place
 from oplink.cli import main
 from oplink.cli.reports import command_line
-from oplink.inputs import cache_place
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 
@@ -24,7 +24,7 @@ def printed(*args):
         contextlib.redirect_stdout(output),
         contextlib.redirect_stderr(output),
         # On Windows, pytest's folders are deep enough for the warning about the cache's path.
-        mock.patch.object(cache_place, "DEEPEST", 0),
+        mock.patch.object(place, "DEEPEST", 0),
     ):
         code = main.invoke(main.oplink, list(map(str, args)))
     return code, output.getvalue()

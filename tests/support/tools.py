@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from oplink.catalog.hosts import WINDOWS
-from oplink.tools.machine import why_not
+from oplink.toolchains.machine import why_not
 
 
 def require(present, reason):

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from oplink.tools import zig
-from oplink.tools.machine import Machine
+from oplink.toolchains import zig
+from oplink.toolchains.machine import Machine
 
 
 def skip_under_wine(reason):

@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from oplink.bundle import checks
+from oplink.bundles import checks
 
 
 @pytest.fixture

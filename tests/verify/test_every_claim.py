@@ -14,11 +14,11 @@ from support.bundles import forged, sha256
 from support.fake_pe import fake_dll
 from support.tools import manifest_of
 
-from oplink.bundle.manifest import Check, Manifest, Status
+from oplink.bundles.manifest import Check, Manifest, Status
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import Kind, Platform
 from oplink.catalog.targets import Route
 from oplink.errors import InputError, OplinkError
-from oplink.inputs.cache import Cache
 from oplink.verify.verdict import verify
 
 pytestmark = [pytest.mark.real, pytest.mark.usefixtures("no_link_check")]

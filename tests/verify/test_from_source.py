@@ -4,7 +4,7 @@ import pytest
 from support.bundles import forged
 from support.fake_pe import fake_dll
 
-from oplink.builds.build import build
+from oplink.bundles.build import build
 from oplink.catalog import lookup, records
 from oplink.catalog.records import TargetRecord
 from oplink.errors import InputError

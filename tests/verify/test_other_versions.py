@@ -8,9 +8,9 @@ from support.bundles import altered, forged
 from support.tools import oplink
 
 from oplink.binary.pe import Image
-from oplink.bundle.pack import write_zip
+from oplink.bundles.pack import write_zip
+from oplink.cache.archives import open_zip
 from oplink.errors import InputError
-from oplink.inputs.archives import open_zip
 from oplink.linking.relink import relink
 from oplink.verify import verdict
 from oplink.verify.verdict import verify

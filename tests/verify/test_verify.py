@@ -5,9 +5,9 @@ import pytest
 from support.bundles import altered, sha256
 from support.tools import oplink
 
-from oplink.bundle.manifest import Input
 from oplink.catalog import lookup, records
 from oplink.errors import InputError, RunError
+from oplink.routes.provenance import Input
 from oplink.verify.verdict import verify
 
 pytestmark = pytest.mark.real

@@ -1,5 +1,6 @@
 """Link policy and helper programs, as data."""
 
+import re
 from functools import cache
 from typing import Literal
 
@@ -44,6 +45,9 @@ class Rules(Strict, frozen=True):
 
     def is_core(self, dll: str) -> bool:
         return dll.lower() in self.python_cores or dll.lower() in self.standalone_cores
+
+    def is_python(self, dll: str) -> bool:
+        return re.fullmatch(r"python\d*(_d)?\.dll", dll.lower()) is not None
 
     def is_system(self, dll: str) -> bool:
         """Whether a DLL is part of Windows or of the VC runtime."""

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from oplink.builds.produce import Wanted, targets_of
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import PLATFORMS, WINDOWS, Platform
 from oplink.catalog.targets import ROUTES, Route, Target
 from oplink.cli import options
-from oplink.cores.choice import choose_hosts
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
+from oplink.packages.produce import Wanted, targets_of
+from oplink.projects.choice import choose_hosts
 
 _SELECTORS = (
     click.argument("recipe", required=False, metavar="[RECIPE[==VERSION] | DIR]"),

@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from oplink.builds.produce import Outcome
-from oplink.bundle.finished import Bundle
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.omissions import missing_libraries
-from oplink.bundle.pack import SUMS
+from oplink.bundles.finished import Bundle
+from oplink.bundles.manifest import Manifest, missing_libraries
+from oplink.bundles.pack import SUMS
 from oplink.cli.text import echo, say
-from oplink.tools.machine import why_not
+from oplink.packages.produce import Outcome
+from oplink.toolchains.machine import why_not
 
 _COLUMNS = ("Bundle", "Libraries", "Ops", "Check", "Left out or broken")
 

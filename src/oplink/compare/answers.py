@@ -15,8 +15,8 @@ from typing import Annotated, BinaryIO, Protocol
 import msgspec
 
 from oplink import files
+from oplink.cache.archives import DAMAGE
 from oplink.errors import InputError, UsageError
-from oplink.inputs.archives import DAMAGE
 from oplink.progress import Progress
 from oplink.runcheck.serving import Answer, Promise, Server
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oplink.binary.protos import message
-from oplink.binary.signatures import Port, Signature
 from oplink.compare.tensors import Index, letter_of, type_name
 from oplink.errors import InputError
+from oplink.models.signatures import Port, Signature
 from oplink.runcheck.serving import packed
 
 LONGEST_LINE = 1 << 24

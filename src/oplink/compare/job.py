@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import __version__
-from oplink.binary.signatures import Signature
-from oplink.builds import for_model
+from oplink.bundles import for_model
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.compare import reference as references
 from oplink.compare.answers import (
@@ -27,16 +27,16 @@ from oplink.compare.record import record_all
 from oplink.compare.reference import LINUX, Reference
 from oplink.compare.report import CompareReport
 from oplink.compare.signature import choose_signature
-from oplink.cores import hosts
-from oplink.cores.choice import Choice, choose_hosts
 from oplink.errors import InputError, ToolError, UsageError
-from oplink.inputs.cache import Cache
-from oplink.inputs.models import Model, read_model
+from oplink.hosts import provide
+from oplink.models.offers import Supply, best_supply
+from oplink.models.read import Model, read_model
+from oplink.models.signatures import Signature
+from oplink.projects.choice import Choice, choose_hosts
 from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel
 from oplink.runcheck.serving import Server
-from oplink.supply.offers import Supply, best_supply
-from oplink.tools.machine import machine_for, native_platform, why_not
+from oplink.toolchains.machine import machine_for, native_platform, why_not
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,8 +170,8 @@ def _windows(subject: _Subject, found: Supply, choice: Choice, cache: Cache) -> 
     options = Options(cache.root / "bundles" / "compare", verify=False, core=choice.core)
     bundles = for_model.build_for(subject.model, found, options, cache)
     libraries = for_model.libraries_of(bundles, subject.work / "bundles")
-    core = choice.core or hosts.link_core(found.host, WINDOWS, cache)
-    runner = hosts.start_host(found.host, WINDOWS, core, cache)
+    core = choice.core or provide.link_core(found.host, WINDOWS, cache)
+    runner = provide.start_host(found.host, WINDOWS, core, cache)
     place = subject.work / "windows"
     return Server(runner, [*libraries.values()], subject.loadable, subject.signature, place)
 

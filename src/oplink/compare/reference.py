@@ -9,20 +9,20 @@ from pathlib import Path
 from packageurl import PackageURL
 
 from oplink import files
+from oplink.cache import archives, conda
+from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import Platform, minor, version_key
 from oplink.catalog.pin import Pin
 from oplink.catalog.strict import Strict, load
 from oplink.catalog.targets import Target
 from oplink.errors import UsageError
-from oplink.inputs import archives, conda
-from oplink.inputs.cache import Cache
+from oplink.hosts.plan import Runner
+from oplink.hosts.python_runner import SCRIPTS
 from oplink.linking.libraries import library_name, library_names
+from oplink.models.offers import catalog_targets, library_ops
 from oplink.process import Finished
-from oplink.runcheck.plan import Runner
-from oplink.runcheck.python_runner import SCRIPTS
-from oplink.supply.offers import catalog_targets, library_ops
-from oplink.tools.machine import machine_for
+from oplink.toolchains.machine import machine_for
 
 LINUX: Platform = "linux-x86_64"
 RECORD = records.RECORDS / "references.json"

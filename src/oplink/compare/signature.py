@@ -2,10 +2,10 @@
 
 import re
 
-from oplink.binary.signatures import Signature
 from oplink.compare.tensors import letter_of, type_name
 from oplink.errors import InputError, UsageError, suggest
-from oplink.inputs.models import Model
+from oplink.models.read import Model
+from oplink.models.signatures import Signature
 from oplink.runcheck.serving import MOST_TENSORS
 
 DEFAULT = "serving_default"

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache
 
-from oplink.binary.signatures import Signature
 from oplink.catalog.records import RECORDS
 from oplink.catalog.strict import load
 from oplink.compare.examples import Example, Input
 from oplink.compare.tensors import letter_of
+from oplink.models.signatures import Signature
 
 RECORD = RECORDS / "unicode-12.json"
 """The first and the last of each run of code points that Unicode 12.1 leaves unassigned."""

@@ -8,8 +8,8 @@ from oplink.catalog.hosts import Host, minor, rank, span, version_key
 from oplink.catalog.messages import Language
 from oplink.doctor.findings import Command, some
 from oplink.doctor.setting import CoreInUse
-from oplink.supply.offers import some_hosts
-from oplink.supply.prescription import Asker, build_recipe, language_of
+from oplink.models.offers import some_hosts
+from oplink.models.prescription import Asker, build_recipe, language_of
 
 
 def build_command(

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from oplink.binary import cuda
 from oplink.catalog import records
 from oplink.catalog.rules import rules
-from oplink.cores.cut_core import STUB_FILE
 from oplink.doctor.examine import File, is_tensorflow_symbol
 from oplink.doctor.findings import Finding, readable, some
 from oplink.doctor.setting import CoreInUse, Setting
-from oplink.linking.libraries import is_python
+from oplink.hosts.cut_core import STUB_FILE
 
 Chain = tuple[File, ...]
 _MUTEX_RUNTIME = (14, 40)
@@ -45,7 +44,7 @@ def walk(start: File, core: CoreInUse | None, setting: Setting) -> Walk:
             if name in rules().vc_runtime:
                 _check_runtime(dll, chain, core, setting, result)
                 continue
-            if rules().is_system(dll) or is_python(dll):
+            if rules().is_system(dll) or rules().is_python(dll):
                 continue
             is_core = rules().is_core(dll) or (core is not None and name == core.name)
             found = None if is_core else _resolve(dll, start, core, setting)

@@ -7,12 +7,11 @@ from typing import Literal
 
 from msgspec import Struct
 
+from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, Host, minor
 from oplink.catalog.messages import Language
 from oplink.catalog.rules import rules
-from oplink.cores import hosts
-from oplink.cores.redirect import REDIRECT_FILE
 from oplink.doctor import advice, dependencies, fit, outdated, surroundings
 from oplink.doctor.examine import File, Kind, Place, examine
 from oplink.doctor.findings import Finding, ordered
@@ -21,9 +20,10 @@ from oplink.doctor.messages import explain
 from oplink.doctor.scan import scan
 from oplink.doctor.setting import CoreInUse, Setting, read_java
 from oplink.errors import InputError
-from oplink.inputs.cache import Cache
-from oplink.inputs.projects.recognise import host_of
-from oplink.supply.prescription import Asker
+from oplink.hosts import provide
+from oplink.hosts.redirect import REDIRECT_FILE
+from oplink.models.prescription import Asker
+from oplink.projects.recognise import host_of
 
 
 class FileInfo(Struct, frozen=True):
@@ -142,7 +142,7 @@ class _Cores:
         if made is None or (download and made.file is None):
             cached = not self.cache.missing_bytes([host.archives[WINDOWS]])
             if download or cached or host.name not in records.cores():
-                path = hosts.own_core(host, self.cache).path
+                path = provide.own_core(host, self.cache).path
                 made = CoreInUse.of_file(examine(Place(path, str(path))), host)
             else:
                 made = CoreInUse.of_records(host)

@@ -13,13 +13,13 @@ from oplink.binary.avx import needs_avx
 from oplink.binary.identify import WINDOWS_X64, identify, read_head
 from oplink.binary.pe import Image, open_image
 from oplink.binary.version import core_version
-from oplink.bundle.manifest import Manifest
+from oplink.bundles.manifest import Manifest
 from oplink.catalog import records
 from oplink.catalog.hosts import span
 from oplink.catalog.rules import rules
 from oplink.errors import InputError
 from oplink.linking.libraries import is_python_extension, library_name
-from oplink.supply.offers import catalog_targets, library_ops
+from oplink.models.offers import catalog_targets, library_ops
 
 Kind = Literal[
     "core",

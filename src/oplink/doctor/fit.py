@@ -11,8 +11,8 @@ from oplink.doctor import advice
 from oplink.doctor.examine import File, is_c_api
 from oplink.doctor.findings import Code, Command, Finding, readable, some
 from oplink.doctor.setting import CoreInUse
-from oplink.supply.offers import catalog_targets, library_ops, some_hosts
-from oplink.supply.prescription import Asker, build_recipe
+from oplink.models.offers import catalog_targets, library_ops, some_hosts
+from oplink.models.prescription import Asker, build_recipe
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from oplink.doctor.logs import link_answers, load_answers, model_answers, names,
 from oplink.doctor.logs.origin import Origin, read_origin
 from oplink.doctor.logs.text import Hit, Log
 from oplink.errors import InputError
-from oplink.supply.prescription import Asker
+from oplink.models.prescription import Asker
 
 LONGEST = 32 << 20
 """The most of a log that is read, in bytes or characters."""

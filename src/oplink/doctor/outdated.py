@@ -10,8 +10,8 @@ from oplink.doctor.examine import File, is_c_api
 from oplink.doctor.findings import Finding
 from oplink.doctor.fit import Use
 from oplink.linking.libraries import library_name
-from oplink.supply.offers import catalog_targets
-from oplink.supply.prescription import Asker, build_recipe
+from oplink.models.offers import catalog_targets
+from oplink.models.prescription import Asker, build_recipe
 
 _OWN_WHEEL = re.compile(r"-(\d+\.\d+)\.\d+\+oplink\.\d")
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from oplink import files
 from oplink.binary.identify import is_archive
-from oplink.bundle import manifest as manifests
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.sbom import lib_hashes
+from oplink.bundles import manifest as manifests
+from oplink.bundles.manifest import Manifest
+from oplink.bundles.sbom import lib_hashes
+from oplink.cache import archives
 from oplink.doctor.examine import Place
 from oplink.errors import InputError
-from oplink.inputs import archives
-from oplink.inputs.projects.recognise import host_of
+from oplink.projects.recognise import host_of
 
 _BINARY = re.compile(r".*\.(dll|pyd|exe|dylib|jnilib|so(\.\d+)*)", re.IGNORECASE | re.DOTALL)
 

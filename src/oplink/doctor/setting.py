@@ -13,7 +13,7 @@ from oplink.catalog.hosts import Host, minor
 from oplink.catalog.rules import rules
 from oplink.doctor.examine import File, Place, examine
 from oplink.errors import InputError
-from oplink.inputs.projects.recognise import host_of
+from oplink.projects.recognise import host_of
 
 _LEGACY = "tensorflow_jni.dll"
 

@@ -7,14 +7,14 @@ from oplink.binary.identify import WINDOWS_X64
 from oplink.catalog import records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.rules import rules
-from oplink.cores.redirect import REDIRECT_FILE
 from oplink.doctor import advice
 from oplink.doctor.examine import File
 from oplink.doctor.findings import Command, Finding, some
 from oplink.doctor.fit import Use
 from oplink.doctor.setting import CoreInUse, Java, Setting
+from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.linking.libraries import library_name
-from oplink.supply.offers import catalog_targets, library_ops
+from oplink.models.offers import catalog_targets, library_ops
 
 USES_TENSORFLOW = ("core", "python-core", "op-library", "binding")
 JAVA_FIX = "Install a 64-bit x86 JDK for Windows, and point JAVA_HOME at it."

@@ -9,8 +9,6 @@ from pathlib import PurePosixPath
 from oplink.binary.pe import Image
 from oplink.catalog.rules import rules
 
-_PYTHON = re.compile(r"python\d*(_d)?\.dll", re.IGNORECASE)
-
 
 @dataclass(frozen=True)
 class Binary:
@@ -23,12 +21,8 @@ class Binary:
         return PurePosixPath(self.origin).name
 
 
-def is_python(dll: str) -> bool:
-    return _PYTHON.fullmatch(dll) is not None
-
-
 def is_python_extension(image: Image) -> bool:
-    return any(is_python(imported.dll) for imported in image.imports)
+    return any(rules().is_python(imported.dll) for imported in image.imports)
 
 
 def imports_a_core(image: Image, also: str = "") -> bool:

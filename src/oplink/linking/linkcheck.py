@@ -14,9 +14,9 @@ from oplink.catalog import records
 from oplink.catalog.hosts import minor, span
 from oplink.catalog.rules import rules
 from oplink.errors import LinkError
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
 from oplink.linking.libraries import core_imports
-from oplink.tools import second_opinion
+from oplink.toolchains import second_opinion
 
 _SHOWN = 8
 

@@ -9,7 +9,7 @@ from oplink.binary.shared_library import SharedLibrary
 from oplink.catalog.hosts import Platform
 from oplink.catalog.unix_rules import unix_rules
 from oplink.errors import InputError, LinkError
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
 
 _IDENTITIES: dict[Platform, Identity] = {
     "linux-x86_64": Identity("elf", "x86-64"),

@@ -11,7 +11,7 @@ from oplink.binary.identify import is_archive
 from oplink.binary.pe import Image
 from oplink.catalog.rules import Rebind, rules
 from oplink.errors import InputError, OplinkError, UsageError
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
 from oplink.linking.libraries import (
     Binary,
     imports_a_core,
@@ -134,7 +134,7 @@ def _read(path: Path, core: Core, out: Path) -> Iterator[tuple[str, bytes]]:
             if wanted(file.name) and file.is_file() and not is_output:
                 yield file.as_posix(), file.read_bytes()
     elif is_archive(path):
-        from oplink.inputs import archives
+        from oplink.cache import archives
 
         with archives.open_zip(path) as archive:
             for member in filter(wanted, archives.member_names(archive)):

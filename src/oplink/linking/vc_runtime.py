@@ -2,7 +2,7 @@
 
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import Host
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
 
 _JAVA_ONLY = ("tensorflow_cc.dll", "jnitensorflow.dll")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from oplink import files
-from oplink.bundle.finished import Bundle
-from oplink.bundle.manifest import HostInfo
+from oplink.bundles.finished import Bundle
+from oplink.bundles.manifest import HostInfo
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.pin import Pin
 from oplink.errors import UsageError, suggest
-from oplink.inputs.cache import Cache
 from oplink.packages import paste
 from oplink.packages.dotnet import packager as dotnet_packages
 from oplink.packages.java import java_loader

@@ -22,7 +22,7 @@ def upwards(folder: Path, *names: str) -> Iterator[Path]:
 
 def xml_of(path: Path) -> Element:
     """Empty if the file is absent or unreadable, which must not fail a finished build."""
-    from oplink.inputs.projects.text_file import read_bytes  # most builds look at no project
+    from oplink.projects.text_file import read_bytes  # most builds look at no project
 
     with suppress(OplinkError, OSError):
         return _parsed(path, read_bytes(path))
@@ -32,7 +32,7 @@ def xml_of(path: Path) -> Element:
 @lru_cache(maxsize=16)
 def _parsed(path: Path, data: bytes) -> Element:
     """Every module of a build asks for the same few shared files."""
-    from oplink.inputs.projects.xml_file import parse_xml  # slow to import
+    from oplink.projects.xml_file import parse_xml  # slow to import
 
     return parse_xml(data, path)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from oplink import files
-from oplink.bundle.finished import Bundle, read_manifest, write_once
-from oplink.bundle.manifest import Manifest
-from oplink.inputs import archives
-from oplink.inputs.cache import Cache
+from oplink.bundles.finished import Bundle, read_manifest, write_once
+from oplink.bundles.manifest import Manifest
+from oplink.cache import archives
+from oplink.cache.store import Cache
 from oplink.packages.java.pom import Publisher
 
 PackageFile = tuple[str, object, Callable[[Path], None]]

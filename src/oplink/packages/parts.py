@@ -6,11 +6,11 @@ from pathlib import Path
 from string import Template
 from zipfile import ZipFile
 
-from oplink.bundle import manifest as manifests
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.pack import Member
+from oplink.bundles import manifest as manifests
+from oplink.bundles.manifest import Manifest
+from oplink.bundles.pack import Member
+from oplink.cache import archives
 from oplink.errors import InputError
-from oplink.inputs import archives
 
 HERE = Path(__file__).parent
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

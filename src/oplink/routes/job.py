@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from oplink.bundle.manifest import Input, Kernels, Omission
+from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
+from oplink.routes.provenance import Input, Kernels, Omission
 from oplink.runcheck.check import UserModel
 
 

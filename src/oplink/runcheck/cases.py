@@ -11,12 +11,12 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from oplink.binary import graphs
 from oplink.binary.protos import DTYPES, message
 from oplink.catalog.answers import Case, Tensor, TypeAttr, Value
 from oplink.errors import InputError
-from oplink.inputs.models import read_model
-from oplink.runcheck.plan import Outcome, Step
+from oplink.hosts.plan import Outcome, Step
+from oplink.models import graphs
+from oplink.models.read import read_model
 
 
 def as_step(case: Case, source: Path, destination: Path) -> Step:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink.binary.protos import op_names
+from oplink.cache.store import Cache
 from oplink.catalog.answers import CORE as CORE
 from oplink.catalog.answers import Case
 from oplink.catalog.recipes import Broken
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
+from oplink.hosts.plan import ASK_DOCTOR, Outcome, Runner, Step, follow, load_step
 from oplink.runcheck.cases import as_step, fault, ops_of
-from oplink.runcheck.plan import ASK_DOCTOR, Outcome, Runner, Step, follow, load_step
 
 
 @dataclass(frozen=True)

@@ -16,14 +16,14 @@ from msgspec import Struct
 
 from oplink import files
 from oplink.binary.protos import DTYPES, message
-from oplink.binary.signatures import Signature
 from oplink.catalog.answers import Tensor, TypeAttr
 from oplink.errors import RunError
+from oplink.hosts import plan
+from oplink.hosts.plan import Outcome, Runner, Step
+from oplink.models.signatures import Signature
 from oplink.process import Finished
-from oplink.runcheck import plan
 from oplink.runcheck.cases import add_constant, add_node
 from oplink.runcheck.check import UserModel
-from oplink.runcheck.plan import Outcome, Runner, Step
 
 MOST_TENSORS = 256
 """The inputs or outputs that every client can hold."""

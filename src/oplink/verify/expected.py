@@ -4,27 +4,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from oplink.builds.build import stage
-from oplink.bundle.manifest import Input, Manifest, Omission
+from oplink.bundles.build import stage
+from oplink.bundles.manifest import Manifest
+from oplink.cache import archives
+from oplink.cache.headers import header_licences
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import ROUTES, Target
-from oplink.cores import hosts
-from oplink.cores.c_headers import c_headers
-from oplink.cores.cmake import cmake_package
-from oplink.cores.cut_core import CORE_FILE, companions
-from oplink.cores.redirect import REDIRECT_FILE
-from oplink.inputs import archives
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
-from oplink.inputs.headers import header_licences
+from oplink.hosts import provide
+from oplink.hosts.c_headers import c_headers
+from oplink.hosts.cmake import cmake_package
+from oplink.hosts.cores import Core
+from oplink.hosts.cut_core import CORE_FILE, companions
+from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.job import Job, Options, Staged, Subset
+from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
 from oplink.routes.table import route_of
 from oplink.runcheck.check import CORE
-from oplink.tools import zig
+from oplink.toolchains import zig
 from oplink.verify.claims.coherence import is_subset
 
 
@@ -50,7 +51,7 @@ def of_ops(job: Job) -> Expected:
     target = job.target
     from_source = ROUTES[target.route].compiles
     staged = _paperwork_of_sources(job) if from_source else stage(job)
-    staged.inputs += map(Input.of, hosts.core_pins(target.host, target.platform))
+    staged.inputs += map(Input.of, provide.core_pins(target.host, target.platform))
     return Expected(staged, known_broken(target, job.core), from_source=from_source)
 
 
@@ -83,7 +84,7 @@ def _paperwork_of_sources(job: Job) -> Staged:
 
 
 def of_core(host: Host, lib: Path, cache: Cache) -> Expected:
-    core = hosts.own_core(host, cache)
+    core = provide.own_core(host, cache)
     with core.open() as image:
         zig.import_library(image, CORE_FILE, lib / "tensorflow.lib", cache)
     pins = (host.archives[WINDOWS], lookup.host(host.c_headers or host.name).archives[WINDOWS])

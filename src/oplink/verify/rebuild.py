@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from oplink import __version__
-from oplink.bundle import sbom
-from oplink.bundle.finished import README, paperwork
-from oplink.bundle.manifest import Manifest
+from oplink.bundles import sbom
+from oplink.bundles.finished import README, paperwork
+from oplink.bundles.manifest import Manifest
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import Host
 from oplink.catalog.targets import Target
-from oplink.cores import hosts
 from oplink.errors import DownloadError
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
+from oplink.hosts import provide
+from oplink.hosts.cores import Core
 from oplink.resources import RECIPES
 from oplink.verify import expected
 from oplink.verify.claims import binaries, contents, signatures
@@ -78,7 +78,7 @@ def _expected(
             return "its recipe was not given"
         # A core that the bundle brings is among the files in question.
         if not core or host.traits.borrows_core:
-            core = hosts.link_core(host, manifest.platform, cache)
+            core = provide.link_core(host, manifest.platform, cache)
             bundle.require(binaries.against_core(manifest, host, core))
         return expected.of_ops(expected.job_for(manifest, target, core, lib, cache))
     except DownloadError as error:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import __version__
-from oplink.bundle.manifest import REBUILD, Manifest
+from oplink.bundles.manifest import REBUILD, Manifest
 from oplink.errors import InputError, OplinkError
 
 _MOST_LINES = 20

@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from oplink.builds.core_bundle import core_answers
-from oplink.bundle import checks
-from oplink.bundle.finished import read_manifest
-from oplink.bundle.manifest import Manifest, Status
-from oplink.bundle.sbom import lib_hashes
+from oplink.bundles import checks
+from oplink.bundles.core_bundle import core_answers
+from oplink.bundles.finished import read_manifest
+from oplink.bundles.manifest import Manifest, Status
+from oplink.bundles.sbom import lib_hashes
+from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.answers import Case
 from oplink.catalog.hosts import Host
 from oplink.catalog.targets import Target
-from oplink.cores import hosts
 from oplink.errors import InputError, RunError, UsageError
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core, read_core
+from oplink.hosts import provide
+from oplink.hosts.cores import Core, read_core
 from oplink.routes.adapter.dlls import known_broken
 from oplink.runcheck.check import RunReport, run_check
-from oplink.tools.machine import why_not
+from oplink.toolchains.machine import why_not
 from oplink.verify.claims import binaries, coherence, members, provenance
 from oplink.verify.rebuild import check_files
 from oplink.verify.unchecked import DLLS, Unchecked
@@ -78,7 +78,7 @@ def verify(
         if core and not (own and own.sha256 == core.sha256):
             if manifest.kind == "core":
                 raise UsageError(f"{path} is a core itself.", "Check it without --core.")
-            runs_in = hosts.file_host(core)
+            runs_in = provide.file_host(core)
             notes.append(f"It was checked against {core.path}, not the core that it was built for.")
         else:
             core = own
@@ -98,7 +98,7 @@ def verify(
         elif run:
             with cache.progress.step(f"Run check in {runs_in.name}"):
                 report = run_check(
-                    hosts.start_host(runs_in, manifest.platform, core, cache),
+                    provide.start_host(runs_in, manifest.platform, core, cache),
                     {library.name: folder / library.file for library in manifest.libraries},
                     cases or (),
                     cases_folder,
@@ -222,11 +222,11 @@ def _claimed_core(bundle: Unpacked, host: Host, given: Core | None, cache: Cache
     if (file := f"lib/{manifest.host.core}") in (hashes := lib_hashes(manifest)):
         return replace(read_core(bundle.folder / file), known_sha256=hashes[file])
     if given and (
-        given.sha256 == manifest.host.core_sha256 or hosts.file_host(given).name == host.name
+        given.sha256 == manifest.host.core_sha256 or provide.file_host(given).name == host.name
     ):
         return given
     # What has the size of the host's core is that core, unless the manifest's hash is false.
     record = records.cores().get(host.name)
     if given and not (record and record.size == given.path.stat().st_size):
         return None
-    return hosts.link_core(host, manifest.platform, cache)
+    return provide.link_core(host, manifest.platform, cache)

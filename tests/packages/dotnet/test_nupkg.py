@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import bundles
 
-from oplink.bundle.manifest import Support
+from oplink.bundles.manifest import Support
 from oplink.packages.dotnet import nupkg
 
 

@@ -12,12 +12,12 @@ from support.tools import oplink
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
+from oplink.hosts import runners
+from oplink.hosts.plan import Runner
 from oplink.packages import formats as packages
 from oplink.packages.java import jar, java_loader
-from oplink.runcheck import runners
 from oplink.runcheck.check import CORE, run_check
-from oplink.runcheck.plan import Runner
-from oplink.tools.machine import Machine
+from oplink.toolchains.machine import Machine
 
 pytestmark = pytest.mark.real
 PROBE = Path(__file__).with_name("probes") / "Probe.java"

@@ -11,12 +11,12 @@ from support.programs import LINUX, succeeded
 from support.tools import oplink, unzip
 
 from oplink import process
-from oplink.bundle.pack import write_zip
+from oplink.bundles.pack import write_zip
 from oplink.catalog.hosts import WINDOWS
 from oplink.packages import formats as packages
 from oplink.packages.java import jar, java_loader
-from oplink.tools import jdk
-from oplink.tools.machine import Machine
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import Machine
 
 pytestmark = pytest.mark.real
 PROBES = Path(__file__).with_name("probes")

@@ -11,10 +11,10 @@ from support.tools import oplink
 
 from oplink import __version__, process
 from oplink.catalog import lookup
+from oplink.hosts import runners
 from oplink.packages import formats as packages
 from oplink.packages.packing import Packing, Reader
-from oplink.runcheck import runners
-from oplink.tools import jdk
+from oplink.toolchains import jdk
 
 pytestmark = pytest.mark.real
 HOST = "tfjava-0.3.3"

@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 import pytest
 from support import bundles
 
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import InputError, UsageError
-from oplink.inputs.cache import Cache
 from oplink.packages import formats as packages
 from oplink.packages.java import jar, java_loader, maven
 from oplink.packages.java.pom import Publisher

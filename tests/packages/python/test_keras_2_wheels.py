@@ -16,10 +16,10 @@ from support.wine_python import uv_for_windows
 from oplink import files
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
-from oplink.inputs.python_packages import installed, requirements_of
+from oplink.hosts.python_packages import installed, requirements_of
+from oplink.hosts.python_runner import SCRIPTS, interpreter, run_python
 from oplink.packages.python.check import MODEL_GRAPH, linux_calls
-from oplink.runcheck.python_runner import SCRIPTS, interpreter, run_python
-from oplink.tools.machine import Machine
+from oplink.toolchains.machine import Machine
 
 pytestmark = pytest.mark.real
 PROGRAM = Path(__file__).with_name("eager_calls.py")

@@ -18,9 +18,9 @@ from wheel.wheelfile import WheelFile
 
 from oplink import files
 from oplink.catalog import lookup
-from oplink.inputs.python_packages import install, installed
+from oplink.hosts.python_packages import install, installed
+from oplink.hosts.python_runner import interpreter, run_python
 from oplink.packages.python.check import MODEL_GRAPH, differences, linux_calls
-from oplink.runcheck.python_runner import interpreter, run_python
 
 HOST = "python-2.22"
 (_, *BUILD), INSTALL = map(shlex.split, page_blocks("sh")[0].splitlines())

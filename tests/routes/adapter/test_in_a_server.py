@@ -13,12 +13,12 @@ from support.tools import require
 from trials.sides import HEAP_CHECKS
 
 from oplink.binary.pe import open_image
+from oplink.cache.headers import tensorflow_headers
 from oplink.catalog import lookup
-from oplink.inputs.headers import tensorflow_headers
 from oplink.packages.python.pybinds.pywrap_phrase_tokenizer_model_builder import build_phrase_model
 from oplink.routes.adapter.dlls import ADAPTER_FILE
-from oplink.tools import zig
-from oplink.tools.msvc import LINK_FLAGS, compile_flags, find_msvc
+from oplink.toolchains import zig
+from oplink.toolchains.msvc import LINK_FLAGS, compile_flags, find_msvc
 
 pytestmark = pytest.mark.real
 HERE = Path(__file__).parent

@@ -14,8 +14,8 @@ from oplink.catalog.core_layouts import core_layouts, layout_of
 from oplink.catalog.hosts import version_key
 from oplink.errors import InputError
 from oplink.routes.adapter.dlls import adapter_units, layouts_header
-from oplink.tools import clang, zig
-from oplink.tools.msvc import find_msvc
+from oplink.toolchains import clang, zig
+from oplink.toolchains.msvc import find_msvc
 
 HEADERS = """c/tf_tensor_internal.h core/framework/lookup_interface.h core/framework/op_kernel.h
 core/framework/resource_mgr.h core/framework/variant.h core/graph/graph_def_builder.h

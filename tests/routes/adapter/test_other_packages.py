@@ -13,15 +13,15 @@ from trials.graphs import Node, Type, read_definitions, scalar
 from trials.sides import HEAP_CHECKS, Side
 from trials.trial import Trial
 
-from oplink.bundle.finished import unpack_libraries
+from oplink.bundles.finished import unpack_libraries
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, version_key
-from oplink.cores.hosts import start_host
+from oplink.hosts.plan import Step, follow
+from oplink.hosts.provide import start_host
+from oplink.models.offers import supply
 from oplink.resources import RECIPES
 from oplink.runcheck.cases import ops_of
 from oplink.runcheck.check import run_check
-from oplink.runcheck.plan import Step, follow
-from oplink.supply.offers import supply
 
 ADDONS, CONTRIB = "tensorflow-addons", "tensorflow-contrib"
 HOSTS = ("tfjava-1.1.0", "core-2.22.0")

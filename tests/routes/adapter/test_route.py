@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from support.tools import manifest_of, unzip
 
 from oplink.binary.pe import Image
-from oplink.builds.build import build
+from oplink.bundles.build import build
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.core_layouts import layout_of
 from oplink.catalog.hosts import Host
-from oplink.cores.hosts import file_host
 from oplink.errors import CompileError, LinkError, RunError, UsageError
-from oplink.inputs.cache import Cache
+from oplink.hosts.provide import file_host
 from oplink.routes.adapter import adapting
 from oplink.routes.adapter import dlls as adapter_step
 from oplink.routes.adapter.dlls import ADAPTER_FILE, build_adapter, require_supplied
 from oplink.routes.job import Options
-from oplink.tools import zig
+from oplink.toolchains import zig
 
 
 def chosen(tensorflow, route=None):

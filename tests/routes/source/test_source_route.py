@@ -16,15 +16,15 @@ from support.server import serving
 from support.tools import edit, manifest_of, oplink
 
 from oplink import files
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import ToolError
-from oplink.inputs.cache import Cache
 from oplink.routes.job import Options
 from oplink.routes.source import route as source_route
-from oplink.tools import jdk
-from oplink.tools.bazel import Bazel
-from oplink.tools.msvc import Msvc, find_msvc
+from oplink.toolchains import jdk
+from oplink.toolchains.bazel import Bazel
+from oplink.toolchains.msvc import Msvc, find_msvc
 
 DATA = Path(__file__).parents[2] / "data"
 PIN_SCRIPT = Path(__file__).parents[3] / "scripts/pin.py"

@@ -14,9 +14,9 @@ from support.compiler import build, imported_dlls, require_compiler
 from support.server import serving
 from support.tools import edit, manifest_of, oplink
 
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.errors import CompileError, InputError
-from oplink.inputs.cache import Cache
 from oplink.routes.source import route as source_route
 from oplink.routes.source import trees as source_trees
 from oplink.routes.source.scaffold import write_op

@@ -12,9 +12,9 @@ from trials.sides import HEAP_CHECKS
 
 from oplink.catalog import lookup
 from oplink.catalog.answers import Case, Tensor, TypeAttr
+from oplink.hosts.runners import c_runner
 from oplink.runcheck.cases import ops_of
 from oplink.runcheck.check import run_check
-from oplink.runcheck.runners import c_runner
 
 OP = Path(__file__).parents[2] / "data/portable-op"
 

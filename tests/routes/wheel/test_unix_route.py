@@ -6,7 +6,7 @@ import pytest
 from support.tools import manifest_of, oplink, require
 
 from oplink.binary.macho import read_macho
-from oplink.tools.machine import why_not
+from oplink.toolchains.machine import why_not
 
 pytestmark = pytest.mark.real
 LINUX = "linux-x86_64"

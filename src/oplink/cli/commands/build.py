@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from oplink.builds.produce import Delivery, Wanted, produce
+from oplink.cache.store import Cache
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.selectors import selectors
 from oplink.cli.summary import print_outcome
-from oplink.inputs.cache import Cache
 from oplink.packages.formats import Format
 from oplink.packages.java.pom import GROUP, Publisher
+from oplink.packages.produce import Delivery, Wanted, produce
 
 
 @click.command("build")

@@ -53,8 +53,8 @@ def command(offline: bool, as_json: bool, **given: Any) -> int:
     compares every output. The exit code is 0 only if all agree.
     """
     # Slow to import, and --help does not need them.
+    from oplink.cache.store import Cache
     from oplink.compare.job import Comparison, NoReferenceHere, compare
-    from oplink.inputs.cache import Cache
 
     wanted = Comparison(**given)
     try:

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from oplink.builds.produce import Delivery, produce_core
+from oplink.cache.store import Cache
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.summary import print_outcome
-from oplink.inputs.cache import Cache
 from oplink.packages import formats as packages
+from oplink.packages.produce import Delivery, produce_core
 
 
 @click.command("core")

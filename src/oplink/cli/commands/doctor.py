@@ -6,18 +6,18 @@ from pathlib import Path
 
 import click
 
+from oplink.cache.store import Cache
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.reports import NOT_WELL, counted, print_command, print_json
 from oplink.cli.text import say
-from oplink.cores.choice import Choice, choose_hosts
 from oplink.doctor.diagnosis import DoctorReport, Question, diagnose
 from oplink.doctor.findings import some
 from oplink.doctor.messages import LONGEST, decode
 from oplink.doctor.setting import system_folders
 from oplink.errors import UsageError
-from oplink.inputs.cache import Cache
-from oplink.tools import cpu
+from oplink.projects.choice import Choice, choose_hosts
+from oplink.toolchains import cpu
 
 _EXISTING_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 

@@ -5,15 +5,15 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from oplink.builds.build import fetch
-from oplink.builds.produce import Wanted, targets_of
+from oplink.bundles.build import fetch
+from oplink.cache.store import Cache
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.selectors import selectors
 from oplink.cli.text import echo
-from oplink.cores.choice import choose_hosts
-from oplink.inputs.cache import Cache
 from oplink.packages import formats as packages
+from oplink.packages.produce import Wanted, targets_of
+from oplink.projects.choice import choose_hosts
 from oplink.routes.job import Options
 
 

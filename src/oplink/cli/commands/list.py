@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from oplink.builds.listing import Entry, Listing, matching
-from oplink.builds.overview import Offer, offers
+from oplink.bundles.listing import Entry, Listing, matching
+from oplink.bundles.overview import Offer, offers
+from oplink.cache.store import Cache
 from oplink.catalog import records
 from oplink.catalog.hosts import PLATFORMS, Platform, span
 from oplink.catalog.targets import ROUTES, WORST_FIRST, Route
@@ -15,9 +16,8 @@ from oplink.cli.display import TerminalProgress, print_sections
 from oplink.cli.reports import print_json
 from oplink.cli.summary import how_checked
 from oplink.cli.text import say
-from oplink.cores.choice import choose_hosts
 from oplink.errors import UsageError
-from oplink.inputs.cache import Cache
+from oplink.projects.choice import choose_hosts
 
 _COLUMNS = ("Recipe", "Version", "Host", "Route", "AVX")
 _OVERVIEW = ("Host", "Other releases", "TF", "Other systems", "AVX")

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
+from oplink.cache.store import Cache
 from oplink.catalog.targets import ROUTES
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress, print_sections
 from oplink.cli.reports import NOT_WELL, counted, print_command, print_json
 from oplink.cli.text import echo, say
-from oplink.cores.choice import choose_hosts
-from oplink.inputs.cache import Cache
-from oplink.supply.needs import NeedsReport, needs
+from oplink.models.needs import NeedsReport, needs
+from oplink.projects.choice import choose_hosts
 
 
 @click.command("needs")

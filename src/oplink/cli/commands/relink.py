@@ -6,7 +6,7 @@ import click
 
 from oplink.cli import options
 from oplink.cli.text import echo, say
-from oplink.inputs.cores import file_core
+from oplink.hosts.cores import file_core
 from oplink.linking.user_files import relink_files
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from oplink.bundle.manifest import Manifest
+from oplink.bundles.manifest import Manifest
+from oplink.cache.store import Cache
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.reports import counted
 from oplink.cli.text import say
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import file_core
+from oplink.hosts.cores import file_core
 from oplink.verify.verdict import verify
 
 

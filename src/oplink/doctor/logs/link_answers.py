@@ -11,7 +11,7 @@ from oplink.doctor.findings import Finding, some
 from oplink.doctor.logs import cpp_answers
 from oplink.doctor.logs.origin import Origin
 from oplink.doctor.logs.text import Hit
-from oplink.supply.prescription import Asker
+from oplink.models.prescription import Asker
 
 # The function that wanted the symbol comes after these words.
 _CALLER = re.compile(r"referenced in|referenced by|in function|函数.{0,3}\"|in Funktion")

@@ -12,8 +12,8 @@ from oplink.doctor.logs import link_answers, package_answers, ways
 from oplink.doctor.logs.origin import Origin
 from oplink.doctor.logs.text import Hit, Log
 from oplink.doctor.surroundings import non_ascii_path, relative_path
-from oplink.supply.offers import catalog_targets, library_ops
-from oplink.supply.prescription import Asker, build_recipe
+from oplink.models.offers import catalog_targets, library_ops
+from oplink.models.prescription import Asker, build_recipe
 
 _MOST = 20
 _THROWN_PATH = re.compile(r"(?s).*(?:Error|Exception)'?:'?(.+)")

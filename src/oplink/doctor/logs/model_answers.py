@@ -12,8 +12,8 @@ from oplink.doctor.findings import Code, Finding
 from oplink.doctor.logs.origin import Origin
 from oplink.doctor.logs.text import Hit
 from oplink.doctor.logs.ways import Way, way_to
-from oplink.supply import prescription
-from oplink.supply.offers import (
+from oplink.models import prescription
+from oplink.models.offers import (
     Supplied,
     built_into,
     catalog_targets,
@@ -24,8 +24,8 @@ from oplink.supply.offers import (
     some_hosts,
     why_absent,
 )
-from oplink.supply.op_attrs import definitions, since
-from oplink.supply.prescription import Asker
+from oplink.models.op_attrs import definitions, since
+from oplink.models.prescription import Asker
 
 _MOST = 20
 _NEEDS = "`oplink needs MODEL` lists all that a model lacks."

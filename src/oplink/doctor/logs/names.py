@@ -19,7 +19,7 @@ from oplink.doctor.findings import Code, Finding, inferred
 from oplink.doctor.logs import link_answers, load_answers, model_answers, package_answers
 from oplink.doctor.logs.origin import Origin
 from oplink.doctor.logs.text import Hit
-from oplink.supply.offers import known_libraries
+from oplink.models.offers import known_libraries
 
 Guesses = Iterator[tuple[Finding, str]]
 """Findings, each with the name that it rests on."""

@@ -11,7 +11,7 @@ from oplink.catalog.messages import Language, Message, System, table
 from oplink.doctor.findings import Command
 from oplink.doctor.logs.text import Log
 from oplink.errors import UsageError
-from oplink.supply.prescription import Asker, language_of
+from oplink.models.prescription import Asker, language_of
 
 _MOST_JARS = 20
 

@@ -14,7 +14,7 @@ from oplink.doctor.findings import Code, Finding
 from oplink.doctor.logs import ways
 from oplink.doctor.logs.origin import Origin
 from oplink.doctor.logs.text import Hit, Log
-from oplink.supply.offers import catalog_targets
+from oplink.models.offers import catalog_targets
 
 _MOST = 20
 _TEXT = lookup.DEFAULT_RECIPE

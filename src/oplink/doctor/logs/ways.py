@@ -9,9 +9,9 @@ from oplink.catalog.messages import table
 from oplink.catalog.recipes import Release
 from oplink.catalog.targets import NEVER_BUILT, Target
 from oplink.doctor.findings import Command
-from oplink.supply import prescription
-from oplink.supply.offers import Supplied, catalog_targets, library_ops, offered, proven, some_hosts
-from oplink.supply.prescription import Asker
+from oplink.models import prescription
+from oplink.models.offers import Supplied, catalog_targets, library_ops, offered, proven, some_hosts
+from oplink.models.prescription import Asker
 
 Wanted = Callable[[Target, str], bool]
 """Whether a library of a target is the one that the user lacks."""

@@ -9,10 +9,10 @@ from xml.dom import minidom
 from zipfile import ZipFile
 
 from oplink import files
-from oplink.bundle import sbom
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.pack import Contents, Member, date_of, write_zip
-from oplink.bundle.readme import readme
+from oplink.bundles import sbom
+from oplink.bundles.manifest import Manifest
+from oplink.bundles.pack import Contents, Member, date_of, write_zip
+from oplink.bundles.readme import readme
 from oplink.packages import parts
 
 _NATIVE = "runtimes/win-x64/native"

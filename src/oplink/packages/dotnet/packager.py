@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from oplink import files
-from oplink.bundle.finished import Bundle
+from oplink.bundles.finished import Bundle
 from oplink.packages import kept, paste
 from oplink.packages.dotnet import nupkg, project
 from oplink.packages.packing import Packing, Reader, Written, repack, write_files

@@ -28,7 +28,7 @@ def lines(
     repository: Path, artifacts: Sequence[Artifact], folder: Path, suffix: str
 ) -> list[Paste]:
     """`suffix` is that of a build file that has yet to be made."""
-    from oplink.inputs.projects.read import scripts_with_hosts  # slow to import
+    from oplink.projects.read import scripts_with_hosts  # slow to import
 
     settings = next(upwards(folder, *_SETTINGS), None)
     top = settings.parent if settings else folder
@@ -92,7 +92,7 @@ def _words(file: Path) -> Iterator[tuple[tuple[str, ...], str]]:
 
 
 def _code(file: Path) -> str:
-    from oplink.inputs.projects.script import code_of
+    from oplink.projects.script import code_of
 
     with suppress(OplinkError, OSError):
         return code_of(file)

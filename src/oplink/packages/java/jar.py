@@ -6,10 +6,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from oplink import __version__, files
-from oplink.bundle import sbom
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.pack import Contents, Member, own_licence, write_zip
-from oplink.bundle.readme import readme
+from oplink.bundles import sbom
+from oplink.bundles.manifest import Manifest
+from oplink.bundles.pack import Contents, Member, own_licence, write_zip
+from oplink.bundles.readme import readme
 from oplink.packages import parts
 from oplink.packages.java.pom import GROUP as GROUP
 from oplink.packages.java.pom import Artifact, Publisher, pom

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import cast
 
 from oplink import files
+from oplink.cache.store import Cache
 from oplink.catalog.hosts import Platform
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import tools
-from oplink.inputs.cache import Cache
 from oplink.packages.parts import HERE
-from oplink.tools import jdk
-from oplink.tools.machine import Machine, native_platform
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import Machine, native_platform
 
 _FLAGS = ("--release", "8", "-proc:none", "-encoding", "UTF-8", "-d", ".")
 

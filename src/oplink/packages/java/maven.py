@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from oplink import files
-from oplink.bundle.manifest import Manifest
+from oplink.bundles.manifest import Manifest
 from oplink.catalog.hosts import PLATFORMS, version_key
 from oplink.packages import parts
 from oplink.packages.java import jar

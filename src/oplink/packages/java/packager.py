@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from oplink import files
-from oplink.bundle.finished import Bundle
+from oplink.bundles.finished import Bundle
 from oplink.packages import kept, paste
 from oplink.packages.java import gradle_project, jar, java_loader, maven, maven_project
 from oplink.packages.java.pom import Artifact

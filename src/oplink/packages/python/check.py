@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from oplink.cache.store import Cache
 from oplink.catalog.targets import Target
 from oplink.errors import RunError
-from oplink.inputs.cache import Cache
-from oplink.inputs.python_packages import install
+from oplink.hosts.python_packages import install
+from oplink.hosts.python_runner import SCRIPTS, python_runner
 from oplink.runcheck.check import run_check
-from oplink.runcheck.python_runner import SCRIPTS, python_runner
-from oplink.tools.machine import machine_for
+from oplink.toolchains.machine import machine_for
 
 CALLS_FILE = "python-calls.json"
 """In the recipe's folder: what PUBLIC_CALLS gives with upstream's wheel on Linux."""

@@ -7,12 +7,12 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from oplink import files
-from oplink.bundle.finished import Bundle
-from oplink.bundle.manifest import Manifest
+from oplink.bundles.finished import Bundle
+from oplink.bundles.manifest import Manifest
+from oplink.cache import archives
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.targets import Target
-from oplink.inputs import archives
-from oplink.inputs.cache import Cache
 from oplink.packages.packing import Packing, Reader, Written, repack, write_files
 from oplink.packages.paste import Paste
 from oplink.packages.python.installing import install_lines

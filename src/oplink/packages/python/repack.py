@@ -12,15 +12,15 @@ from wheel.wheelfile import WheelFile
 
 from oplink import __version__
 from oplink.binary.pe import Image
-from oplink.bundle import sbom
-from oplink.bundle.manifest import Input, Manifest
-from oplink.bundle.omissions import missing_libraries
-from oplink.bundle.pack import fixed_entry
+from oplink.bundles import sbom
+from oplink.bundles.manifest import Manifest, missing_libraries
+from oplink.bundles.pack import fixed_entry
+from oplink.cache import archives
 from oplink.catalog.hosts import minor
 from oplink.catalog.pin import Pin
-from oplink.inputs import archives
 from oplink.linking.libraries import library_name
 from oplink.packages.python.requirements import requirements, upstream_metadata
+from oplink.routes.provenance import Input
 
 LOCAL_VERSION = "oplink.2"
 """It rises whenever a release of oplink changes what a wheel holds, so that pip upgrades."""

@@ -6,8 +6,8 @@ from email.policy import compat32
 from zipfile import ZipFile
 
 from oplink import files
+from oplink.cache import archives
 from oplink.catalog.hosts import minor, version_key
-from oplink.inputs import archives
 
 _WINDOWS = 'sys_platform == "win32"'
 # The last TensorFlow that needs it, and a requirement.

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from oplink import files
 from oplink.binary.pe import Image, open_image
+from oplink.cache.store import Cache
+from oplink.cache.wheels import read_members
 from oplink.catalog.core_layouts import core_layouts
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Recipe
 from oplink.catalog.targets import Target
 from oplink.errors import InputError, suggest
-from oplink.inputs.cache import Cache
-from oplink.inputs.wheels import read_members
 from oplink.linking.libraries import Binary, imports_a_core, is_python_extension, library_names
 from oplink.linking.mend import mended
 from oplink.linking.relink import relink

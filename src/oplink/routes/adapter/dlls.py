@@ -8,15 +8,15 @@ import msgspec
 
 from oplink.binary.demangle import demangle
 from oplink.binary.pe import Image, open_image
+from oplink.cache.store import Cache
 from oplink.catalog.core_layouts import core_layouts, layout_of
 from oplink.catalog.recipes import ADAPTER_FILE as ADAPTER_FILE
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Target
 from oplink.errors import LinkError
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
+from oplink.hosts.cores import Core
 from oplink.linking.libraries import core_imports
-from oplink.tools import clang, zig
+from oplink.toolchains import clang, zig
 
 
 def layouts_header() -> dict[str, str]:

@@ -4,10 +4,9 @@ import functools
 from pathlib import Path
 
 from oplink import files
-from oplink.bundle.manifest import Input, Kernels, Omission
+from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
-from oplink.inputs.cache import Cache
 from oplink.routes.adapter import adapting
 from oplink.routes.adapter.dlls import (
     build_adapter,
@@ -17,6 +16,7 @@ from oplink.routes.adapter.dlls import (
     require_supplied,
 )
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
+from oplink.routes.provenance import Input, Kernels, Omission
 
 
 def prepare(target: Target, options: Options, cache: Cache) -> str:

@@ -7,26 +7,26 @@ from weakref import WeakKeyDictionary
 
 from oplink import files
 from oplink.binary.pe import Image
-from oplink.bundle.manifest import Input, Omission
+from oplink.cache import sources
+from oplink.cache.headers import header_licences, headers_pin, tensorflow_headers
+from oplink.cache.store import Cache, unpinned
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
 from oplink.catalog.source import Source
 from oplink.catalog.targets import Target
 from oplink.errors import CompileError, ToolError
-from oplink.inputs import sources
-from oplink.inputs.cache import Cache, unpinned
-from oplink.inputs.cores import Core
-from oplink.inputs.headers import header_licences, headers_pin, tensorflow_headers
+from oplink.hosts.cores import Core
 from oplink.linking.libraries import Binary, library_names
 from oplink.linking.relink import relink
 from oplink.linking.support_dlls import unique_names
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
+from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
-from oplink.tools import bazel, zig
-from oplink.tools.bazel_workspace import path_flags, skip_unused_defaults
-from oplink.tools.machine import machine_for, why_not
-from oplink.tools.msvc import HOW_TO_GET, Msvc, find_msvc
-from oplink.tools.toolchain import SUPPORT_GROUP, Toolchain
+from oplink.toolchains import bazel, zig
+from oplink.toolchains.bazel_workspace import path_flags, skip_unused_defaults
+from oplink.toolchains.machine import machine_for, why_not
+from oplink.toolchains.msvc import HOW_TO_GET, Msvc, find_msvc
+from oplink.toolchains.toolchain import SUPPORT_GROUP, Toolchain
 
 _Tools = tuple[Msvc, bazel.Bazel]
 _FOUND: WeakKeyDictionary[Cache, dict[str | None, _Tools]] = WeakKeyDictionary()

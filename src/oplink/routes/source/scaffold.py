@@ -9,7 +9,7 @@ from oplink import files
 from oplink.catalog.lookup import RECIPE_FILE
 from oplink.errors import UsageError
 from oplink.linking.libraries import library_names
-from oplink.tools.bazel_workspace import BUILD_FILES, shared_libraries
+from oplink.toolchains.bazel_workspace import BUILD_FILES, shared_libraries
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")

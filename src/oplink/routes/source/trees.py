@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from oplink import files
+from oplink.cache import sources
+from oplink.cache.store import Cache
 from oplink.catalog.source import Dependency, Source
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
-from oplink.inputs import sources
-from oplink.inputs.cache import Cache
 from oplink.resources import PATCHES
-from oplink.tools.bazel_workspace import add_default_build, make_repository
+from oplink.toolchains.bazel_workspace import add_default_build, make_repository
 
 
 def source_of(target: Target) -> Source:

@@ -5,12 +5,12 @@ from functools import partial
 
 from oplink import files
 from oplink.binary.pe import Image, open_image
+from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import ADAPTED_MINOR
 from oplink.catalog.targets import Target
-from oplink.cores import hosts
-from oplink.inputs.cache import Cache
+from oplink.hosts import provide
 from oplink.linking.relink import relink
 from oplink.routes.adapter import adapting
 from oplink.routes.adapter.dlls import build_adapter, compile_adapter, require_supplied
@@ -36,7 +36,9 @@ def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
 
 def stage(job: Job) -> Staged:
     compiled, cache = _compiled(job.target), job.cache
-    staged = source.stage(replace(job, target=compiled, core=hosts.own_core(compiled.host, cache)))
+    staged = source.stage(
+        replace(job, target=compiled, core=provide.own_core(compiled.host, cache))
+    )
     images = {path: Image(path.read_bytes(), path.name) for path in staged.paths}
     # Windows loads one DLL of a name, and the adapters of two releases of oplink differ.
     name = f"oplink_adapter_{files.key(job.target.recipe.name)[:8]}.dll"

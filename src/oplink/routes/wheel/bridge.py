@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from oplink.binary.pe import Image
-from oplink.inputs.cache import Cache
-from oplink.inputs.cores import Core
+from oplink.cache.store import Cache
+from oplink.hosts.cores import Core
 from oplink.routes.adapter.dlls import build_adapter, require_supplied
-from oplink.tools.msvc import Msvc
+from oplink.toolchains.msvc import Msvc
 
 BRIDGE_FILE = "oplink_tflite_shim.dll"
 

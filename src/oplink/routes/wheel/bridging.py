@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from oplink.binary.pe import Image
-from oplink.bundle.manifest import Input
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
 from oplink.errors import ToolError
@@ -12,6 +11,7 @@ from oplink.linking.libraries import Binary
 from oplink.routes.adapter import adapting
 from oplink.routes.adapter.dlls import lacking
 from oplink.routes.job import Job, Options, Staged
+from oplink.routes.provenance import Input
 from oplink.routes.wheel.bridge import build_bridge
 
 

@@ -1,16 +1,15 @@
 """The wheel route on Linux and macOS: upstream's libraries name the same core as the host's."""
 
 from oplink.binary.shared_library import SharedLibrary
-from oplink.bundle.manifest import Input, Omission
-from oplink.bundle.omissions import PYTHON_EXTENSION
+from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
 from oplink.catalog.unix_rules import unix_rules
 from oplink.errors import InputError
-from oplink.inputs.cache import Cache
 from oplink.linking.libraries import library_names
 from oplink.linking.unix_linkcheck import missing_symbols, read_file, read_library
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
+from oplink.routes.provenance import PYTHON_EXTENSION, Input, Omission
 from oplink.routes.wheel.windows import read_wheel
 
 

@@ -4,14 +4,12 @@ from functools import partial
 from pathlib import Path
 
 from oplink.binary.pe import Image
-from oplink.bundle.manifest import Input, Omission
-from oplink.bundle.omissions import PYTHON_EXTENSION
+from oplink.cache.store import Cache
+from oplink.cache.wheels import read_members
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import Gap, rules
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
-from oplink.inputs.cache import Cache
-from oplink.inputs.wheels import read_members
 from oplink.linking.libraries import (
     Binary,
     imports_a_core,
@@ -24,6 +22,7 @@ from oplink.linking.mend import mended
 from oplink.linking.relink import Relinked, relink
 from oplink.routes.adapter.dlls import compile_adapter
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
+from oplink.routes.provenance import PYTHON_EXTENSION, Input, Omission
 from oplink.routes.wheel import bridging
 
 

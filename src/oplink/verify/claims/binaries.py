@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from oplink.binary.pe import open_image
-from oplink.bundle import checks
-from oplink.bundle.manifest import Library, Manifest
+from oplink.bundles import checks
+from oplink.bundles.manifest import Library, Manifest
 from oplink.catalog import records
 from oplink.catalog.hosts import WINDOWS, Host
-from oplink.cores import hosts
-from oplink.inputs.cores import Core
+from oplink.hosts import provide
+from oplink.hosts.cores import Core
 from oplink.linking.libraries import imports_a_core
 from oplink.runcheck.check import RunReport
 from oplink.verify.claims import differing, other_ops
@@ -26,7 +26,7 @@ def against_core(
     measured = msgspec.structs.asdict(checks.host_info(host, core, manifest.platform))
     for key, claimed in msgspec.structs.asdict(manifest.host).items():
         yield from differing(f"host.{key}", claimed, measured[key], "the core has")
-    linked = hosts.link_host(host)
+    linked = provide.link_host(host)
     record = records.cores().get(linked.name) if manifest.platform == WINDOWS else None
     if core.tensorflow != linked.tensorflow:
         yield f"{core.name} is TensorFlow {core.tensorflow}, not {linked.tensorflow}."

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import get_args
 
-from oplink.bundle.manifest import Manifest
+from oplink.bundles.manifest import Manifest
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Platform
 from oplink.catalog.targets import ROUTES
-from oplink.cores.cut_core import CORE_FILE
+from oplink.hosts.cut_core import CORE_FILE
 from oplink.verify.claims import differing
 
 _SUFFIXES = {"windows": ".dll", "linux": ".so", "macosx": ".dylib"}

@@ -6,11 +6,12 @@ from pathlib import Path
 from msgspec import structs
 
 from oplink import files
-from oplink.bundle.manifest import Input, KnownBroken, Manifest, Omission
-from oplink.bundle.sbom import lib_hashes
+from oplink.bundles.manifest import KnownBroken, Manifest
+from oplink.bundles.sbom import lib_hashes
 from oplink.catalog import records
 from oplink.catalog.targets import NEVER_BUILT, Target
 from oplink.linking.libraries import library_name
+from oplink.routes.provenance import Input, Omission
 from oplink.verify.claims import differing
 from oplink.verify.expected import Expected, unbuilt
 

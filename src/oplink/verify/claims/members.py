@@ -5,10 +5,10 @@ from pathlib import Path
 
 from oplink import files
 from oplink.binary.identify import HEAD, identify
-from oplink.bundle.manifest import REBUILD, Manifest
-from oplink.bundle.sbom import lib_hashes
+from oplink.bundles.manifest import REBUILD, Manifest
+from oplink.bundles.sbom import lib_hashes
+from oplink.cache import archives
 from oplink.errors import InputError
-from oplink.inputs import archives
 from oplink.verify.claims.signatures import is_signed
 
 _TEXTS = r"manifest\.json|README\.md|sbom\.cdx\.json|licences/.+"

@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from oplink.bundle.manifest import FILE, REBUILD, Manifest
+from oplink.bundles.manifest import FILE, REBUILD, Manifest
+from oplink.cache import archives
 from oplink.errors import InputError
-from oplink.inputs import archives
 
 
 def against_texts(

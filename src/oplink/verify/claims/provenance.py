@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from oplink.bundle.manifest import Input, Manifest
+from oplink.bundles.manifest import Manifest
 from oplink.catalog import records
 from oplink.catalog.answers import Case
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import ROUTES, Target
-from oplink.cores import hosts
-from oplink.cores.redirect import REDIRECT_FILE
+from oplink.hosts import provide
+from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.resources import RECIPES
+from oplink.routes.provenance import Input
 from oplink.runcheck.check import CORE
 from oplink.verify.claims import differing, other_ops
 from oplink.verify.claims.coherence import is_subset
@@ -26,8 +27,8 @@ def against_host(manifest: Manifest, host: Host) -> Iterator[str]:
     if manifest.platform not in host.archives:
         yield f"{host.name} does not exist for {manifest.platform}."
         return
-    yield from _inputs(manifest, hosts.core_pins(host, manifest.platform))
-    record = records.cores().get(hosts.link_host(host).name)
+    yield from _inputs(manifest, provide.core_pins(host, manifest.platform))
+    record = records.cores().get(provide.link_host(host).name)
     if record and manifest.platform == WINDOWS:
         yield from differing("host.core", claimed.core, record.file, where)
         yield from differing("host.needs_avx", claimed.needs_avx, record.needs_avx, where)

@@ -7,8 +7,8 @@ from oplink import files
 from oplink.binary import authenticode
 from oplink.binary.identify import WINDOWS_X64, identify, read_head
 from oplink.binary.pe import open_image
-from oplink.bundle.manifest import Manifest
-from oplink.bundle.sbom import lib_hashes
+from oplink.bundles.manifest import Manifest
+from oplink.bundles.sbom import lib_hashes
 
 
 def is_signed(path: Path) -> bool:

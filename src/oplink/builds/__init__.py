@@ -1,1 +1,0 @@
-"""`oplink build`, `core` and `list`: the order of the whole job."""

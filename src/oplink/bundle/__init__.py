@@ -1,1 +1,0 @@
-"""The zip that a target gives: its manifest, README, SBOM and checks."""

@@ -1,0 +1,1 @@
+"""Building a target into a zip, with its manifest, README and SBOM."""

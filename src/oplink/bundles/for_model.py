@@ -1,0 +1,204 @@
+"""`oplink build --for`: bundles with only what some models need, checked by loading them."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from oplink import files
+from oplink.bundles.build import build, runs
+from oplink.bundles.finished import Bundle, record_sums, unpack_libraries
+from oplink.cache.store import Cache
+from oplink.catalog import lookup
+from oplink.catalog.hosts import Host, Platform
+from oplink.catalog.targets import Route, Target
+from oplink.errors import LinkError, RunError
+from oplink.hosts import provide
+from oplink.hosts.cores import Core
+from oplink.models import graphs, read
+from oplink.models.offers import Supply, best_supply, offered, supply
+from oplink.models.op_attrs import Usage
+from oplink.models.read import SAVED_MODEL_FILES, Model
+from oplink.routes.adapter.dlls import known_broken
+from oplink.routes.job import Options, Subset
+from oplink.runcheck.check import UserModel, run_check
+
+_READ_AT_LOAD = (*SAVED_MODEL_FILES, "fingerprint.pb", "variables", "assets")
+
+
+def supplies_for(
+    model: Model | Sequence[Model],
+    chosen: Sequence[Host],
+    platforms: Sequence[Platform],
+    recipe: str | None = None,
+    route: Route | None = None,
+) -> list[Supply]:
+    """What the models need on each host and platform. `recipe` is searched before the catalog."""
+    usage = _usage(_distinct(model))
+    if not chosen and recipe:
+        chosen = [lookup.select(recipe, platform=platforms[0], route=route)[-1].host]
+    elif not chosen:
+        chosen = [best_supply(usage, usage, platform=platforms[0]).host]
+    supplies = [
+        supply(usage, host, offered(host, platform, route, recipe), usage)
+        for host in chosen
+        for platform in platforms
+    ]
+    for found in supplies:
+        require_supplied(found)
+        _require_working(found, usage)
+    return supplies
+
+
+def _distinct(model: Model | Sequence[Model]) -> list[Model]:
+    """In an order of their own, so that the order of the options does not matter."""
+    given = [model] if isinstance(model, Model) else model
+    by_place = {one.path.resolve(): one for one in given}
+    return sorted(by_place.values(), key=lambda one: (_name(one), one.data))
+
+
+def _usage(several: Sequence[Model]) -> Usage:
+    usage: dict[str, Counter[graphs.Attrs]] = {}
+    for model in several:
+        for op in model.graph.ops:
+            usage.setdefault(op, Counter()).update(model.graph.attrs.get(op, {}))
+    return usage
+
+
+def require_supplied(found: Supply) -> None:
+    if found.unsupplied:
+        lines = (f"{item.op}: {item.reason}" for item in found.unsupplied)
+        raise LinkError(
+            "\n  ".join([f"No bundle can make this model run on {found.host.name}:", *lines]),
+            "\n".join(dict.fromkeys(item.advice for item in found.unsupplied)),
+        )
+
+
+def _require_working(found: Supply, usage: Usage, core: Core | None = None) -> None:
+    """Refuse a library that would load and then fail. A user's own `core` may break more."""
+    broken = {
+        item.op: fault
+        for item in found.supplied
+        for fault in (known_broken(item.target, core) if core else item.target.broken)
+        if fault.library == item.library
+    }
+    if not broken:
+        return
+    every = lookup.hosts().values()
+    named = [host for host in every if any(host.name == f.works_on for f in broken.values())]
+    alike = [host for host in every if host.kind == found.host.kind]
+    # The recipe's own advice comes first, unless it means another kind of program.
+    tiers = filter(None, ([host for host in named if host in alike], alike, named, list(every)))
+    others = (best_supply(usage, usage, tier) for tier in tiers)
+    working = (o.host for o in others if not (o.unsupplied or any(i.broken for i in o.supplied)))
+    host = next(working, None)
+    lines = (f"{op}: {f.library} loads and then fails: {f.reason}." for op, f in broken.items())
+    raise LinkError(
+        "\n  ".join([f"No bundle can make this model run on {found.host.name}:", *lines]),
+        f"Use a host on which it runs: {host.name}."
+        if host
+        else "No host runs all of its ops. Export it without that one.",
+    )
+
+
+def build_for(
+    model: Model | Sequence[Model], found: Supply, options: Options, cache: Cache
+) -> list[Bundle]:
+    """One bundle for each recipe that the models need."""
+    several, wanted = _distinct(model), found.bundles()
+    if not wanted:
+        return []
+    _require_working(found, _usage(several), options.core)
+    first = wanted[0][0]
+    with cache.scratch() as work:
+        checked = several if runs(first, options) else []
+        ready = [loadable(one, work / str(number)) for number, one in enumerate(checked)]
+        # No one of several bundles can load a model alone.
+        alone = ready[0] if len(wanted) == len(ready) == 1 else None
+        key = contents_hash(alone) if alone else ""
+        bundles = []
+        for target, libraries in wanted:
+            subset = Subset(libraries, alone, _label(several, libraries), key)
+            bundles.append(build(target, replace(options, subset=subset), cache))
+        if ready and not alone:
+            try:
+                _load_with_all(ready, bundles, first, options, cache)
+            except RunError:
+                for bundle in bundles:
+                    files.remove(bundle.path)
+                record_sums(options.out, {}, cache)
+                raise
+    return bundles
+
+
+def _name(model: Model) -> str:
+    path = model.path.resolve()
+    return path.parent.name if path.name in SAVED_MODEL_FILES else path.name.partition(".")[0]
+
+
+def _label(several: Sequence[Model], libraries: frozenset[str]) -> str:
+    names = "-".join(dict.fromkeys(map(_name, several)))
+    words = re.sub(r"[^a-z0-9]+", "-", names.lower())[:24].strip("-") or "model"
+    hashes = (hashlib.sha256(model.data).hexdigest() for model in several)
+    return f"{words}-{files.key(*hashes, *sorted(libraries))[:8]}"
+
+
+def contents_hash(model: UserModel) -> str:
+    """Changes with anything that a host reads to load the model, and with nothing beside it.
+
+    Files of answers hold it, so it is the same on every system and in every release.
+    """
+    if model.path.is_file():
+        return files.sha256(model.path)
+    tops = [model.path / name for name in _READ_AT_LOAD]
+    read = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
+    lines = sorted(f"{files.sha256(p)}  {p.relative_to(model.path).as_posix()}\n" for p in read)
+    return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
+
+
+def loadable(model: Model, work: Path) -> UserModel:
+    """The model in a form that every host loads: a SavedModel with tags, or a binary graph."""
+    graph, name = model.graph, str(model.path)
+    work.mkdir(exist_ok=True)
+    named = model.member or model.path.name in SAVED_MODEL_FILES
+    if graph.form == "SavedModel" and named and graph.tags:
+        folder = read.unpack(model, work) if model.member else model.path.absolute().parent
+        return UserModel(folder, graph.tags, name)
+    if not model.is_text:
+        (work / "graph.pb").write_bytes(graphs.graph_def(graph.form, model.data))
+        return UserModel(work / "graph.pb", name=name)
+    # Hosts parse text only as a SavedModel, so make one of it.
+    text, tags = model.data, graph.tags
+    if graph.form == "GraphDef":
+        text, tags = b'meta_info_def { tags: "serve" }\ngraph_def {\n%b\n}' % text, ("serve",)
+    if graph.form != "SavedModel":
+        text = b"meta_graphs {\n%b\n}\n" % text
+    (work / "saved_model.pbtxt").write_bytes(text)
+    return UserModel(work, tags, name)
+
+
+def libraries_of(bundles: Sequence[Bundle], folder: Path) -> dict[str, Path]:
+    """Unpack the bundles, and give all their libraries in load order."""
+    return {
+        f"{number}/{name}": path
+        for number, bundle in enumerate(bundles)
+        for name, path in unpack_libraries(bundle.path, folder / str(number)).items()
+    }
+
+
+def _load_with_all(
+    ready: Sequence[UserModel],
+    bundles: Sequence[Bundle],
+    target: Target,
+    options: Options,
+    cache: Cache,
+) -> None:
+    host, platform = target.host, target.platform
+    what = f"{len(ready)} models" if ready[1:] else "the model"
+    together = f" with {len(bundles)} bundles" if bundles[1:] else ""
+    with cache.progress.step(f"Load {what}{together} in {host.name}"), cache.scratch() as work:
+        core = options.core or provide.link_core(host, platform, cache)
+        runner = provide.start_host(host, platform, core, cache)
+        run_check(runner, libraries_of(bundles, work), (), work, cache, model=ready)

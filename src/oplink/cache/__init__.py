@@ -1,0 +1,1 @@
+"""Pinned downloads, the cache that keeps them, and safe unpacking."""

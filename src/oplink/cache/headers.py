@@ -1,0 +1,90 @@
+"""TensorFlow's C++ headers, from its Windows wheels."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from oplink import files
+from oplink.cache import archives
+from oplink.cache.store import Cache
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS
+from oplink.catalog.pin import Pin
+from oplink.errors import InputError
+
+_HEADER = re.compile(r"(?:[^/]+\.data/purelib/)?tensorflow(?:_core)?/include/(.+)")
+# TensorFlow's compilers: no op needs them, and their paths are too long for Windows.
+_UNUSED = re.compile(r"(external/)?(llvm|mlir|stablehlo)|tensorflow/compiler/mlir/|xla/mlir")
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Where a wheel keeps headers, if not under the names by which they include each other."""
+
+    inner: tuple[str, ...] = ()
+    rename: tuple[str, ...] = ()
+    """A folder, and its proper name."""
+
+
+_LAYOUTS = {
+    "1.12": _Layout(
+        inner=(
+            "external/com_google_absl",
+            "external/eigen_archive",
+            "external/nsync/public",
+            "external/protobuf_archive/src",
+        )
+    ),
+    "1.15": _Layout(rename=("tensorflow_core/", "tensorflow/")),
+    "2.15": _Layout(inner=("tensorflow", "external")),  # for tsl/ and ml_dtypes/
+}
+
+
+def inner_folders(minor: str) -> tuple[str, ...]:
+    """The folders within `tensorflow_headers` that a compiler must search as well."""
+    return _LAYOUTS.get(minor, _Layout()).inner
+
+
+def headers_pin(minor: str) -> Pin:
+    """What `tensorflow_headers` downloads."""
+    return lookup.wheel_core(minor).archives[WINDOWS]
+
+
+def tensorflow_headers(minor: str, cache: Cache) -> Path:
+    """The include folder for a minor version of TensorFlow."""
+    pin, rename = headers_pin(minor), _LAYOUTS.get(minor, _Layout()).rename
+
+    def unpack(folder: Path) -> None:
+        path = cache.fetch(pin)
+        with cache.progress.step(f"Unpack the headers of TensorFlow {minor}"):
+            _unpack(path, folder, *rename)
+
+    return cache.folder("include", files.key(pin.digest, _UNUSED.pattern, *rename), unpack)
+
+
+def header_licences(minor: str, cache: Cache) -> dict[str, bytes]:
+    """The wheel's licence texts. Code from its headers ends up in whatever includes them."""
+    pin = headers_pin(minor)
+
+    def unpack(folder: Path) -> None:
+        with archives.open_zip(cache.fetch(pin)) as wheel:
+            for name, text in archives.licences(wheel).items():
+                (folder / name).write_bytes(text)
+
+    folder = cache.folder("licences", files.key(pin.digest), unpack)
+    return {f"tensorflow-{path.name}": path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+def _unpack(path: Path, folder: Path, prefix: str = "", proper: str = "") -> None:
+    with archives.open_zip(path) as wheel:
+        headers = {
+            member: re.sub(f"^{prefix}", proper, match[1])
+            for member in archives.member_names(wheel)
+            if (match := _HEADER.fullmatch(member)) and not _UNUSED.match(match[1])
+        }
+        if not headers:
+            raise InputError(f"{path.name} holds no headers.", "Check the host's pin.")
+        size = sum(wheel.getinfo(member).file_size for member in headers)
+        files.require_space(folder, size, "Unpacking TensorFlow's headers")
+        for member, name in headers.items():
+            archives.extract(wheel, member, folder / name)

@@ -1,1 +1,0 @@
-"""Pinned downloads, the cache and safe unpacking."""

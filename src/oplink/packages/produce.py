@@ -1,0 +1,172 @@
+"""From what a user asks for to finished packages: the one place that orders the whole job."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from oplink.bundles.build import build_all
+from oplink.bundles.core_bundle import build_core
+from oplink.bundles.finished import Bundle
+from oplink.cache.store import Cache
+from oplink.catalog import lookup
+from oplink.catalog.hosts import WINDOWS, Host, Platform
+from oplink.catalog.targets import WORST_FIRST, Route, Target
+from oplink.errors import LinkError, UsageError
+from oplink.packages import formats as packages
+from oplink.packages.formats import Format, Use
+from oplink.packages.java.pom import Publisher
+from oplink.packages.packing import Packing, Reader
+from oplink.packages.paste import Paste
+from oplink.projects.choice import Choice, choose_hosts
+from oplink.routes.job import Options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wanted:
+    """Which op libraries. The fields are the selectors of `oplink build`."""
+
+    recipe: str | None = None
+    hosts: Sequence[str] = ()
+    core_file: Path | None = None
+    project: Path | None = None
+    platforms: Sequence[Platform] = ()
+    route: Route | None = None
+    model: Path | Sequence[Path] | None = None
+    """Several models share their bundles."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    """How they are checked and packed."""
+
+    out: Path = Path("dist")
+    formats: Sequence[Format] = ()
+    """If none is named: the zip, and what the project's build tool takes."""
+    publisher: Publisher = field(default_factory=Publisher)
+    verify: bool = True
+    complete: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    bundles: tuple[Bundle, ...] = ()
+    lines_to_paste: tuple[Paste, ...] = ()
+    sufficient: tuple[str, ...] = ()
+    """The hosts whose core has every op of the model, so that nothing was built for them."""
+
+
+@dataclass(frozen=True)
+class _Plan:
+    uses: Sequence[Use]
+    build: Callable[[Options], list[Bundle]]
+    targets: Sequence[Target] = ()
+    sufficient: tuple[str, ...] = ()
+
+
+_Planner = Callable[[Sequence[Platform]], _Plan]
+
+
+def produce(wanted: Wanted, delivery: Delivery, cache: Cache) -> Outcome:
+    """Choose the targets, refuse what cannot be done, build, and pack."""
+    choice = choose_hosts(cache, wanted.hosts, wanted.core_file, wanted.project, wanted.platforms)
+    if delivery.formats and wanted.hosts:  # before a large model is read
+        uses = [(host, one) for host in choice.hosts for one in wanted.platforms or [WINDOWS]]
+        packages.check_formats(delivery.formats, uses)
+    project = wanted.project if choice.build_tool else None
+    folder = project.parent if project and project.is_file() else project
+    reader = Reader(choice.build_tool, folder)
+    return _deliver(_plan(wanted, choice, cache), delivery, choice, reader, cache)
+
+
+def produce_core(version: str, delivery: Delivery, cache: Cache) -> Outcome:
+    host = lookup.wheel_core(version)
+
+    def build(options: Options) -> list[Bundle]:
+        return [build_core(host, options.out, cache, verify=options.verify)]
+
+    return _deliver(_Plan([(host, WINDOWS)], build), delivery, Choice(), Reader(), cache)
+
+
+def targets_of(wanted: Wanted, choice: Choice, cache: Cache) -> Sequence[Target]:
+    """What `produce` would build."""
+    return _plan(wanted, choice, cache).targets
+
+
+def _plan(wanted: Wanted, choice: Choice, cache: Cache) -> _Plan:
+    if wanted.model:
+        paths = [wanted.model] if isinstance(wanted.model, Path) else wanted.model
+        planner = _model_planner(paths, wanted, choice.hosts, cache)
+    else:
+        planner = partial(_for_recipe, wanted, choice.hosts, cache)
+    if wanted.platforms or not choice.platforms:
+        return planner(list(dict.fromkeys(wanted.platforms or [WINDOWS])))
+    return planner(_possible(choice.platforms, planner, cache))
+
+
+def _possible(platforms: Sequence[Platform], planner: _Planner, cache: Cache) -> Sequence[Platform]:
+    """A project may depend on every platform of its host, and some may have no op libraries."""
+    obstacles: dict[Platform, str] = {}
+    for platform in platforms:
+        try:
+            for target in planner([platform]).targets:
+                if target.status == WORST_FIRST[0]:
+                    obstacles[platform] = f"{target.name} is known not to fit its host."
+        except (UsageError, LinkError) as error:
+            obstacles[platform] = error.cause
+    if len(obstacles) == len(platforms):
+        return platforms  # for the error, with its fix
+    for platform, why in obstacles.items():
+        cache.progress.warn(f"Nothing is built for the project's platform {platform}. {why}")
+    return [platform for platform in platforms if platform not in obstacles]
+
+
+def _for_recipe(
+    wanted: Wanted, hosts: Sequence[Host], cache: Cache, platforms: Sequence[Platform]
+) -> _Plan:
+    targets = [t for p in platforms for t in lookup.select(wanted.recipe, hosts, p, wanted.route)]
+    return _Plan(_uses(targets), lambda options: build_all(targets, options, cache), targets)
+
+
+def _model_planner(
+    paths: Sequence[Path], wanted: Wanted, hosts: Sequence[Host], cache: Cache
+) -> _Planner:
+    # Slow to import, and only a build for a model needs them.
+    from oplink.bundles.for_model import build_for, supplies_for
+    from oplink.models.read import read_model
+
+    models = list(map(read_model, paths))
+
+    def plan(platforms: Sequence[Platform]) -> _Plan:
+        supplies = supplies_for(models, hosts, platforms, wanted.recipe, wanted.route)
+        targets = [target for found in supplies for target, _ in found.bundles()]
+
+        def build(options: Options) -> list[Bundle]:
+            return [one for found in supplies for one in build_for(models, found, options, cache)]
+
+        sufficient = dict.fromkeys(found.host.name for found in supplies if not found.supplied)
+        return _Plan(_uses(targets), build, targets, tuple(sufficient))
+
+    return plan
+
+
+def _uses(targets: Sequence[Target]) -> list[Use]:
+    return [(target.host, target.platform) for target in targets]
+
+
+def _deliver(
+    plan: _Plan, delivery: Delivery, choice: Choice, reader: Reader, cache: Cache
+) -> Outcome:
+    if not plan.uses:
+        return Outcome(sufficient=plan.sufficient)
+    out, verify, complete = delivery.out, delivery.verify, delivery.complete
+    formats = delivery.formats or packages.default_formats(reader.build_tool, plan.uses)
+    if delivery.publisher != Publisher() and not packages.need_java(formats):
+        raise UsageError("--group and --homepage are for jars.", "Add --format maven.")
+    zips = packages.prepare(formats, plan.uses, out, cache, not verify, complete)
+    built = plan.build(Options(zips, verify, complete, choice.core))
+    homepages = {target.recipe.name: target.recipe.homepage for target in plan.targets}
+    bundles = packages.package(built, formats, out, cache, delivery.publisher, homepages)
+    packing = Packing(out, cache, delivery.publisher)
+    lines = packages.lines_to_paste(bundles, formats, packing, reader)
+    return Outcome(tuple(bundles), tuple(lines), plan.sufficient)

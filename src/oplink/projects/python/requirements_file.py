@@ -1,0 +1,76 @@
+"""A requirements file, with those that it includes."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from packaging.requirements import Requirement
+from requirements.requirement import Requirement as Line
+
+from oplink.errors import UsageError
+from oplink.projects.found import Place
+from oplink.projects.python.wants import Want, Way, known, pythons_of, unreadable
+from oplink.projects.text_file import at_most, existing, read_text
+
+_INCLUDE = re.compile(r"(?:-[rc]|--(?:requirement|constraint)=?)\s*(.+)")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_OPTIONS = re.compile(r"\s--[a-z].*")
+_NAME = re.compile(r"[\w.-]*")
+_WHEEL = re.compile(r"(?<![\w.])([\w.]+)-([0-9][\w.+]*)-[\w.-]+\.whl\b")
+_LONGEST = 2000
+
+
+def read(path: Path) -> list[Way]:
+    """A constraint counts as a requirement, since another package may bring TensorFlow."""
+    found: list[Want] = []
+    paths, seen = [path], {path.resolve()}
+    for file in paths:  # which grows
+        for line, place in _lines(file):
+            if not (include := _INCLUDE.fullmatch(line)):
+                found = at_most([*found, *more], path) if (more := wanted(line, place)) else found
+                continue
+            other = file.parent / include[1].strip("\"'").replace("\\", "/")
+            if not existing([other]):
+                raise UsageError(
+                    f"{place} includes {include[1]}, which is not a file here.",
+                    "Give --project the environment that has TensorFlow, or give --host.",
+                )
+            if other.resolve() not in seen:
+                seen.add(other.resolve())
+                paths.append(other)
+    return [found]
+
+
+def _lines(path: Path) -> Iterator[tuple[str, Place]]:
+    """Without comments and hashes, and joined where they end in a backslash."""
+    parts: list[str] = []
+    for number, line in enumerate([*read_text(path).split("\n"), ""], 1):
+        parts.append(_COMMENT.sub("", line).rstrip())
+        if not parts[-1].endswith("\\"):
+            whole = "".join(part.removesuffix("\\") for part in parts).strip()
+            yield _OPTIONS.sub("", whole), Place(path, number - len(parts) + 1)
+            parts = []
+
+
+def wanted(line: str, place: Place) -> list[Want]:
+    """What one requirement wants of TensorFlow, by name or by the address of a file."""
+    text, _, marker = line.partition(";")
+    text = text.strip()[:_LONGEST]
+    starts_with = known(_NAME.findall(text)[0])
+    wheel = _WHEEL.search(unquote(text))
+    if not (starts_with or wheel or "#egg=" in text):
+        return []
+    try:
+        if wheel:
+            name, versions = wheel[1], f"=={wheel[2]}"
+        else:
+            parsed = Line.parse(text)
+            name = parsed.name or ""
+            versions = str(Requirement(text).specifier) if parsed.specifier else ""
+    except (ValueError, AssertionError):  # the parser asserts that an address has a path
+        if starts_with:
+            raise unreadable(place, line) from None
+        return []
+    usual = known(name.partition("[")[0])
+    return [Want(usual, (versions,), place, pythons_of(marker, place))] if usual else []

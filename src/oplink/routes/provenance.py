@@ -1,0 +1,62 @@
+"""What a route reports for the manifest: what it used, and what it left out."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from oplink.catalog.addresses import redacted
+from oplink.catalog.hosts import Name, Version
+from oplink.catalog.pin import Pin
+from oplink.catalog.recipes import Recipe
+
+PYTHON_EXTENSION = "a Python extension, not an op library"
+"""The reason that manifests give for such a file, since format 1."""
+Sha256 = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+
+
+class Omission(Struct, frozen=True):
+    library: str
+    reason: str
+
+
+class Input(Struct, frozen=True, omit_defaults=True):
+    address: str
+    sha256: Sha256 | None = None
+    size: int | None = None
+    commit: str | None = None
+    sha512: Annotated[str, Meta(pattern="^[0-9a-f]{128}$")] | None = None
+    name: str | None = None
+    """Of a source recipe's dependency, with its SPDX `licence`."""
+    licence: str | None = None
+
+    @classmethod
+    def of(cls, pin: Pin, name: str | None = None, licence: str | None = None) -> "Input":
+        address = redacted(pin.url) if pin.url else pin.address
+        return cls(address, pin.sha256, pin.size, pin.commit, pin.sha512, name, licence)
+
+
+class Kernels(Struct, frozen=True, omit_defaults=True):
+    """Whose kernels a bundle of the adapter route holds."""
+
+    version: Version
+    note: str
+    package: Name | None = None
+    """If they are not of the bundle's own recipe."""
+
+    @classmethod
+    def of_recipe(cls, recipe: Recipe) -> "Kernels":
+        assert recipe.adapter, "only a recipe with an adapter has such a bundle"
+        version, borrows = recipe.adapter.release, recipe.adapter.borrows
+        if recipe.adapter.kernels:
+            return cls.of(recipe.name, version)
+        note = f"The kernels are those of {recipe.kernels_package} {version}, and run through"
+        only = f" It has only the ops of {recipe.name} that moved there." if borrows else ""
+        return cls(version, f"{note} oplink's adapter.{only}", borrows.package if borrows else None)
+
+    @classmethod
+    def of(cls, recipe: str, version: str) -> "Kernels":
+        note = (
+            f"The kernels are those of {recipe} {version}, without upstream's later fixes, and run "
+            "through oplink's adapter. The ops that were added since are oplink's own"
+        )
+        return cls(version, f"{note}.")
