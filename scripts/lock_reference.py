@@ -3,12 +3,10 @@
     python scripts/lock_reference.py
 
 For each minor version of TensorFlow that has a core, it pins upstream's Linux wheel, the wheels of
-the op packages that were made for it, and a CPython of conda-forge. It also has the Python 3.8 of
-these list what Unicode 12.1 leaves unassigned, so it needs x86-64 Linux.
+the op packages that were made for it, and a CPython of conda-forge.
 """
 
 import asyncio
-import json
 import os
 import tomllib
 from functools import cache
@@ -20,7 +18,7 @@ import rattler
 from packageurl import PackageURL
 from pypi_simple import DistributionPackage
 
-from oplink import files, process
+from oplink import files
 from oplink.cache import archives
 from oplink.cache.registries import new_session, python_files
 from oplink.cache.store import Cache
@@ -29,9 +27,9 @@ from oplink.catalog.hosts import Host, minor, version_key
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
 from oplink.cli.main import run
-from oplink.compare import reference, unicode
+from oplink.compare import reference
 from oplink.compare.reference import Reference
-from oplink.errors import DownloadError, ToolError
+from oplink.errors import DownloadError
 
 CASES = Path(__file__).with_name("cases")
 PYTHONS = {(1, 0): "3.6", (2, 0): "3.8", (2, 14): "3.11"}
@@ -119,13 +117,6 @@ def command() -> None:
     references = table({core.minor: lock(core) for core in lookup.wheel_cores()})
     text = f'{{\n  "pythons": {pythons},\n  "references": {references}\n}}\n'
     files.write_whole(reference.RECORD, text.encode())
-    finished = process.run(
-        [reference.linux_interpreter("3.8", Cache()), "-IB", CASES / "unassigned.py"]
-    )
-    if finished.code != 0:
-        raise ToolError(f"Python 3.8 failed:\n{finished.tail()}")
-    runs = json.loads(finished.output)
-    files.write_whole(unicode.RECORD, msgspec.json.encode(runs) + b"\n")
 
 
 if __name__ == "__main__":

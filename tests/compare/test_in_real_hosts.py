@@ -46,14 +46,13 @@ def saved(path, lines):
     return path
 
 
-def test_bert_differs_on_one_line_of_many_and_the_character_is_named(models, tmp_path):
+def test_bert_differs_on_one_line_of_many(models, tmp_path):
     lines = saved(tmp_path / "lines.txt", [*ORDINARY * 100, LATER, *ORDINARY * 100])
     args = ("compare", models / "bert", "--inputs", lines, "--host", "tfjava-1.1.0")
     output = oplink(*args, code=1).stdout
     assert "1 of 1,001 lines differs" in output
     assert "tensorflow-cpu==2.18.0, tensorflow-text==2.18.1" in output
     assert f'Line 501: "{LATER}"\n  Output "ids" at [0, 0]\n  Linux:   14,' in output
-    assert "The cause is U+11B00" in output and "U+1F972" not in output
 
 
 def test_sentencepiece_agrees_on_two_machines(models, tmp_path):

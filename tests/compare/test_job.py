@@ -127,12 +127,10 @@ def test_an_error_on_both_sides_agrees_unless_nothing_was_answered(compare):
     assert (code, "No line got an answer" in output) == (6, True)
 
 
-def test_a_later_character_is_named_only_if_it_is_the_cause(compare):
-    lines = ["\U0001f972 \U0001fbf1", "\U0001f972 X", "\u0589"]
-    faults = {"\U0001fbf1": "wrong", "X": "wrong", "\u0589": "longer"}
+def test_recorded_answers_give_the_report_of_a_running_reference(compare):
+    lines, faults = ["a", "b X", "long"], {"X": "wrong", "long": "longer"}
     live = parsed(compare(lines, "--json", windows=faults))[1]
-    named = [[name[:7] for name in one["characters"]] for one in live["differences"]]
-    assert named == [["U+1FBF1"], [], ["U+0589 "]]
+    assert [one["line"] for one in live["differences"]] == [2, 3]
     assert compare(lines, "--record", "answers")[0] == 0
     against = compare(lines, "--json", "--against", "answers", linux={"": ""}, windows=faults)
     assert parsed(against) == (1, live)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TypeVar
 
-from oplink.compare import tensors, unicode
+from oplink.compare import tensors
 from oplink.compare.answers import NOT_ASKED, Source
 from oplink.compare.examples import Example, Examples
 from oplink.compare.report import Difference, Shown, Side
@@ -121,27 +121,19 @@ class Judge:
         else:
             tally.differing += 1
             if len(tally.differences) < self.show:
-                tried = {} if ours.crashed else unicode.trials(example, self.examples.signature)
-                characters = unicode.culprits(tried, self._agrees_on)
-                tally.differences.append(self._described([example], theirs, ours, characters))
+                tally.differences.append(self._described([example], theirs, ours))
 
-    def _agrees_on(self, example: Example) -> bool:
-        _, theirs, ours = self._ask(example)
-        return self._agree(theirs(), ours())
-
-    def _described(
-        self, batch: list[Example], theirs: Answer, ours: Answer, characters: tuple[str, ...] = ()
-    ) -> Difference:
+    def _described(self, batch: list[Example], theirs: Answer, ours: Answer) -> Difference:
         where = (batch[0].line, batch[-1].line, _cut(batch[0].text))
         if theirs.error is not None or ours.error is not None:
             failed = Side(error=theirs.error), Side(error=ours.error)
-            return Difference(*where, None, None, *failed, characters)
+            return Difference(*where, None, None, *failed)
         ports = self.examples.signature.outputs
         outputs = zip(ports, unpacked(theirs.outputs), unpacked(ours.outputs), strict=True)
         port, one, other = next(o for o in outputs if not tensors.agree(*o[1:], self.tolerance))
         index, a, b = tensors.first_difference(one, other, self.tolerance) or (None, None, None)
         sides = Side(tensors.shape_of(one), _shown(a)), Side(tensors.shape_of(other), _shown(b))
-        return Difference(*where, port.key, index, *sides, characters)
+        return Difference(*where, port.key, index, *sides)
 
 
 def batch_failure(batch: list[Example], answer: Answer) -> str:

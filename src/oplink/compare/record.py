@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from oplink.compare import unicode
 from oplink.compare.answers import NOT_ASKED, Live, Recorder
 from oplink.compare.examples import Examples
 from oplink.compare.judge import LINES_AHEAD, MOST_CRASHES, ahead, batch_failure, no_answers
@@ -12,7 +11,7 @@ from oplink.errors import RunError
 def record_all(
     examples: Examples, size: int, live: Live, recorder: Recorder, advance: Callable[[int], None]
 ) -> tuple[str, ...]:
-    """Store the answer to each batch, to each line alone, and to Unicode's trials. Gives notes."""
+    """Store the answer to each batch, and to each line alone. Gives notes."""
     notes: dict[str, str] = {}
     done = failed = crashes = 0
     for batch in examples.batches(size):
@@ -23,10 +22,8 @@ def record_all(
         elif whole.crashed and whole != NOT_ASKED:
             notes.setdefault("batch", batch_failure(batch, whole))
         lines = [examples.request([example]) for example in batch]
-        tried = (one for line in batch for one in unicode.trials(line, examples.signature).values())
-        calls = dict.fromkeys([*lines, *(examples.request([one]) for one in tried)])
         frame = {request: whole}
-        asked = ((call, live.ask(call)) for call in calls if call != request)
+        asked = ((call, live.ask(call)) for call in dict.fromkeys(lines) if call != request)
         for call, promise in ahead(asked, LINES_AHEAD):
             frame[call] = promise()
             if (crashes := crashes + frame[call].crashed) >= MOST_CRASHES:

@@ -29,7 +29,7 @@ class Difference(Struct, frozen=True):
     reference: Side
     windows: Side
     characters: tuple[str, ...] = ()
-    """Those that cause it, because Unicode added or changed them after version 12."""
+    """Always empty since oplink 0.3.0."""
 
 
 class CompareReport(Struct, frozen=True):

@@ -138,8 +138,6 @@ def _print_some(differences: tuple[Difference, ...], total: int) -> None:
         shapes = one.reference.shape != one.windows.shape
         for name, side in (("Linux:  ", one.reference), ("Windows:", one.windows)):
             echo(f"  {name} {_side(side, one, shapes)}")
-        if one.characters:
-            say(f"  The cause is {', '.join(one.characters)}: Windows' libraries know Unicode 12.")
     if total > sum(one.last_line - one.line + 1 for one in differences) > 0:
         echo("\n--show gives more of them.")
 
