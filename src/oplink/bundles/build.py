@@ -149,7 +149,7 @@ def _account_for_cases(job: Job, staged: Staged) -> None:
                 f"Case '{case.name}' names the library '{case.library}', which was not built.",
                 suggest(case.library, present),
             )
-        if target.route == "wheel":
+        if target.rule.as_released:
             job.cache.progress.log(f"Case '{case.name}' is not run: the wheel lacks its library.")
         else:
             staged.left_out.append(Omission(case.library, f"the {target.route} route lacks it"))

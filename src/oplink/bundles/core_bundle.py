@@ -12,6 +12,7 @@ from oplink.catalog import lookup, records
 from oplink.catalog.answers import Answers
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.strict import load
+from oplink.catalog.targets import CORE_ROUTE
 from oplink.hosts import provide
 from oplink.hosts.c_headers import c_headers
 from oplink.hosts.cmake import cmake_package
@@ -75,7 +76,7 @@ def _build(host: Host, path: Path, run: bool, cache: Cache) -> Manifest:
                 version=host.tensorflow,
                 licence="Apache-2.0",
                 platform=WINDOWS,
-                route="wheel",
+                route=CORE_ROUTE,
                 host=checks.host_info(host, core, WINDOWS),
                 status=checks.status(report),
                 ran_on=runner.machine.name if runner else None,

@@ -9,7 +9,7 @@ from oplink.bundles.core_bundle import core_name
 from oplink.bundles.manifest import Status
 from oplink.catalog import lookup, names, records
 from oplink.catalog.hosts import WINDOWS, Host, Kind, Platform, minor
-from oplink.catalog.targets import Route, Target
+from oplink.catalog.targets import CORE_ROUTE, Route, Target
 from oplink.errors import UsageError, suggest
 
 
@@ -79,7 +79,7 @@ def _of_target(target: Target) -> Entry:
     recipe, release, host = target.recipe.name, target.release, target.host
     selectors = ("--host", host.name, "--platform", target.platform, "--from", target.route)
     command = ("build", f"{recipe}=={release.version}", *selectors)
-    bazel = release.source.bazel if release.source and target.route == "source" else None
+    bazel = release.source.bazel if release.source and target.rule.compiles else None
     return _entry(
         target.name, recipe, release.version, host, command, target.platform, target.route, bazel
     )
@@ -96,7 +96,7 @@ def _entry(
     host: Host,
     command: tuple[str, ...],
     platform: Platform = WINDOWS,
-    route: Route = "wheel",
+    route: Route = CORE_ROUTE,
     bazel: str | None = None,
 ) -> Entry:
     record = records.targets().get(name)

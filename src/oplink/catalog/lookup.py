@@ -151,7 +151,7 @@ def _preference(target: Target) -> tuple[int, Version]:
 def _default_hosts(offered: list[Target]) -> list[Host]:
     """Those of the releases' own TensorFlow, and the usual ones that need no compiler besides."""
     own = [target.host for target in offered if target.release.fits(target.host)]
-    further = [t.host for t in offered if t.host.default and not (own and ROUTES[t.route].compiles)]
+    further = [t.host for t in offered if t.host.default and not (own and t.rule.compiles)]
     usual = [host for host in own if host.default] or sorted(own, key=rank)[-1:]
     return list({host.name: host for host in (*usual, *further)}.values())
 

@@ -14,11 +14,13 @@ from oplink.catalog.answers import Answers, Case
 from oplink.catalog.core_layouts import layout_of
 from oplink.catalog.hosts import WINDOWS, Host, Platform, version_key
 from oplink.catalog.pin import Pin
-from oplink.catalog.recipes import ADAPTED_MINOR, Broken, LeftOut, Recipe, Release
+from oplink.catalog.recipes import ADAPTED_MINOR, Adapter, Broken, LeftOut, Recipe, Release
 from oplink.catalog.strict import load
 from oplink.resources import RECIPES
 
 Route = Literal["wheel", "adapter", "source", "source-adapter"]
+CORE_ROUTE: Route = "wheel"
+"""What manifests state for a bundle that is a core, which is cut from a wheel."""
 NEVER_BUILT = "never built"
 WORST_FIRST = (
     "does not fit", NEVER_BUILT, "link-checked, not run", "loaded, not run", "run-checked"
@@ -38,6 +40,10 @@ class RouteRule:
     upstream: Callable[["Target"], Pin | None] = lambda _: None
     """The download that the op libraries come from, if they come from one."""
     reaches: Callable[[Release, Host], bool] = Release.fits
+    as_released: bool = False
+    """Whether its libraries are the release's own binaries, on the host's core."""
+    adapts: bool = False
+    """Whether its libraries are those that the recipe's `adapter` names, in every release."""
 
 
 def _on_its_own_windows_core(host: Host, platform: Platform) -> bool:
@@ -66,11 +72,13 @@ ROUTES: dict[Route, RouteRule] = {
         on_windows="wheel.windows",
         on_unix="wheel.unix",
         upstream=lambda target: target.release.wheels[target.platform],
+        as_released=True,
     ),
     "adapter": RouteRule(
         lambda _, *where: _on_its_own_windows_core(*where),
         reaches=Release.adapts_to,
         on_windows="adapter.route",
+        adapts=True,
         upstream=lambda target: one.wheels[WINDOWS] if (one := target.recipe.adapted) else None,
     ),
     "source": _SOURCE,
@@ -100,6 +108,15 @@ class Target:
         )
 
     @property
+    def rule(self) -> RouteRule:
+        return ROUTES[self.route]
+
+    @property
+    def adapter(self) -> Adapter | None:
+        """The recipe's `adapter`, if the libraries are those that it names."""
+        return self.recipe.adapter if self.rule.adapts else None
+
+    @property
     def in_catalog(self) -> bool:
         """False for a user's own recipe or core."""
         return self.folder.parent == RECIPES and self.host.traits.in_catalog
@@ -111,26 +128,25 @@ class Target:
 
     @property
     def broken(self) -> tuple[Broken, ...]:
-        if self.route == "adapter" and self.recipe.adapter:
-            return () if layout_of(self.host.tensorflow) else self.recipe.adapter.without_tables
+        if self.adapter:
+            return () if layout_of(self.host.tensorflow) else self.adapter.without_tables
         return self.release.broken if self.platform == WINDOWS else ()
 
     @property
     def left_out(self) -> tuple[LeftOut, ...]:
         """The libraries of the release that its bundle is known to lack."""
-        if self.route == "adapter" and self.recipe.adapter:
-            lacking = self.recipe.adapter.left_out
-            return tuple(item for item in lacking if item.library in self.answers.ops)
+        if self.adapter:
+            return tuple(item for item in self.adapter.left_out if item.library in self.answers.ops)
         return self.release.left_out if self.platform == WINDOWS else ()
 
     @property
     def ops_record(self) -> str:
         """Its key in `records.library_ops`. The adapter has the same ops in every release."""
-        return self.route if self.route == "adapter" else self.release.version
+        return self.route if self.adapter else self.release.version
 
     @property
     def answers_folder(self) -> Path:
-        own = self.route == "adapter" and self.recipe.adapter and self.recipe.adapter.answers
+        own = self.adapter and self.adapter.answers
         recorded = self.folder / "answers" / (own or self.release.answers or self.release.version)
         return recorded if recorded.is_dir() else self.folder
 
@@ -147,10 +163,10 @@ class Target:
     def _later_cases(self, own: Answers) -> Iterator[Case]:
         """Upstream's own binaries and sources of the release may have the faults that they show."""
         version = self.recipe.later_answers
-        if not version or self.platform != WINDOWS or ROUTES[self.route].compiles:
+        if not version or self.platform != WINDOWS or self.rule.compiles:
             return
         for case in load(self.folder / "answers" / version / "answers.json", Answers).cases:
-            if self.route == "adapter" or case.library in own.ops:
+            if self.adapter or case.library in own.ops:
                 yield replace(case, graph=f"../{version}/{case.graph}")
 
     def known_ops(self) -> dict[str, tuple[str, ...]]:

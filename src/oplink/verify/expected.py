@@ -12,7 +12,7 @@ from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.recipes import Broken
-from oplink.catalog.targets import ROUTES, Target
+from oplink.catalog.targets import Target
 from oplink.hosts import provide
 from oplink.hosts.c_headers import c_headers
 from oplink.hosts.cmake import cmake_package
@@ -49,7 +49,7 @@ def job_for(manifest: Manifest, target: Target, core: Core, lib: Path, cache: Ca
 
 def of_ops(job: Job) -> Expected:
     target = job.target
-    from_source = ROUTES[target.route].compiles
+    from_source = target.rule.compiles
     staged = _paperwork_of_sources(job) if from_source else stage(job)
     staged.inputs += map(Input.of, provide.core_pins(target.host, target.platform))
     return Expected(staged, known_broken(target, job.core), from_source=from_source)

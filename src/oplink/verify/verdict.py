@@ -129,7 +129,7 @@ def _check_ops(
     others = [library for library in manifest.libraries if library.name not in recorded]
     if report:
         others = [one for one in others if set(one.ops) != set(report.ops[one.name])]
-    elif target and target.route == "wheel" and target.answers.ops:
+    elif target and target.rule.as_released and target.answers.ops:
         bundle.require(binaries.against_ops(manifest, target.known_ops() | recorded))
     if not others:
         return []

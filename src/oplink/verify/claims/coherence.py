@@ -9,7 +9,7 @@ from typing import get_args
 from oplink.bundles.manifest import Manifest
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Platform
-from oplink.catalog.targets import ROUTES
+from oplink.catalog.targets import CORE_ROUTE, ROUTES
 from oplink.hosts.cut_core import CORE_FILE
 from oplink.verify.claims import differing
 
@@ -57,7 +57,7 @@ def _core(manifest: Manifest) -> Iterator[str]:
         "version": (manifest.version, host.tensorflow),
         "licence": (manifest.licence, "Apache-2.0"),
         "platform": (manifest.platform, WINDOWS),
-        "route": (manifest.route, "wheel"),
+        "route": (manifest.route, CORE_ROUTE),
         "host.kind": (host.kind, "core"),
         "host.core": (host.core, CORE_FILE),
         "libraries": ([library.name for library in manifest.libraries], []),

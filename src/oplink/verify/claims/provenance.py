@@ -10,7 +10,7 @@ from oplink.catalog.answers import Case
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Broken
-from oplink.catalog.targets import ROUTES, Target
+from oplink.catalog.targets import Target
 from oplink.hosts import provide
 from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.resources import RECIPES
@@ -39,10 +39,10 @@ def against_target(manifest: Manifest, target: Target) -> Iterator[str]:
     name = manifest.name[: len(target.name)] if is_subset(manifest) else manifest.name
     yield from differing("name", name, target.name, "its target is")
     yield from differing("licence", manifest.licence, target.recipe.licence, where)
-    adapter = target.recipe.adapter if target.route == "adapter" else None
     kernels = manifest.kernels and manifest.kernels.version
-    yield from differing("kernels.version", kernels, adapter and adapter.release, where)
-    yield from _inputs(manifest, filter(None, [ROUTES[target.route].upstream(target)]))
+    adapted = target.adapter and target.adapter.release
+    yield from differing("kernels.version", kernels, adapted, where)
+    yield from _inputs(manifest, filter(None, [target.rule.upstream(target)]))
     present = {library.name for library in manifest.libraries}
     broken = sorted({item.library for item in target.broken} & present)
     stated = sorted({item.library for item in manifest.known_broken})
@@ -97,7 +97,7 @@ def _libraries(target: Target) -> set[str]:
     """What a whole bundle has. A wheel for Windows may lack a library that has Linux's answers."""
     if target.platform == WINDOWS and target.recipe.name in records.library_ops():
         recorded = records.library_ops()[target.recipe.name].get(target.ops_record)
-        if recorded and target.route != "adapter":
+        if recorded and not target.adapter:
             return set(recorded)
     return {case.library for case in target.answers.cases if not case.since} - {CORE}
 
