@@ -49,7 +49,7 @@ def test_a_call_into_python_ends_in_a_message(core_of, windows, cache, host):
         run_check(runner, {}, [case], core_answers()[1], cache)
 
 
-def test_all_text_libraries_fit_the_wheel_s_core_with_no_bridge(built, windows):
+def test_all_text_libraries_fit_the_wheel_s_core_with_no_adapter(built, windows):
     manifest = manifest_of(built("build", "tensorflow-text", "--host", "core-2.10.1"))
     assert [library["check"] for library in manifest["libraries"]] == ["run"] * 19
     assert manifest["support"] == manifest["left_out"] == []

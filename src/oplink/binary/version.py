@@ -10,7 +10,7 @@ def core_version(image: Image) -> str | None:
     """What `TF_Version` returns, or None if the image is no core."""
     address = image.export("TF_Version")
     start, size = image.table(0)
-    if address is None or start <= address < start + size:  # absent, or a bridge's forwarder
+    if address is None or start <= address < start + size:  # absent, or forwarded to a core
         return None
     opcode, distance = image.unpack("<Bi", address)
     if opcode == _JUMP:  # an incremental link's thunk

@@ -63,7 +63,7 @@ class Release(Strict, frozen=True):
     wheels: dict[Platform, Pin] = {}
     source: Source | None = None
     tflite_shim: bool = False
-    """Whether some of its Windows libraries need the bridge, in a core not cut from a wheel."""
+    """Whether some of its Windows libraries need the adapter, in a core not cut from a wheel."""
     left_out: tuple[LeftOut, ...] = ()
     """Left out of Windows bundles."""
     broken: tuple[Broken, ...] = ()

@@ -24,7 +24,7 @@ def relink(
 ) -> Relinked:
     """A copy of `library` that imports `link_to` in place of any core. It checks nothing.
 
-    `link_to` is the core's name or a bridge's. `renames` maps other imported DLLs, by lower-case
+    `link_to` is the core's name or the adapter's. `renames` maps other imported DLLs, by lower-case
     name, to their new names.
     """
     image = Image(bytearray(library.data), library.label)

@@ -20,22 +20,23 @@ from oplink.linking.libraries import (
 from oplink.linking.linkcheck import unresolved
 from oplink.linking.mend import mended
 from oplink.linking.relink import Relinked, relink
+from oplink.routes.adapter.adapting import adapter_key
 from oplink.routes.adapter.dlls import compile_adapter
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
 from oplink.routes.provenance import PYTHON_EXTENSION, Input, Omission
-from oplink.routes.wheel import bridging
+from oplink.routes.wheel import shim
 
 
 def prepare(target: Target, options: Options, cache: Cache) -> str:
-    return bridging.prepare(target, options)
+    return adapter_key()
 
 
 def pins(target: Target) -> list[Pin]:
-    return [target.release.wheels[target.platform], *bridging.pins(target)]
+    return [target.release.wheels[target.platform], *shim.pins(target)]
 
 
 def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
-    return [partial(compile_adapter, cache)] if bridging.pins(target) else []
+    return [partial(compile_adapter, cache)] if shim.pins(target) else []
 
 
 def read_wheel(target: Target, cache: Cache) -> tuple[dict[str, bytes], dict[str, bytes]]:
@@ -69,9 +70,9 @@ def stage(job: Job) -> Staged:
                     blocked[binary] = gap
                 else:
                     ready[binary] = relinked
-    if blocked and not bridging.bridge(job, {names[b.origin]: b for b in blocked}, staged):
+    if blocked and not shim.stage(job, {names[b.origin]: b for b in blocked}, staged):
         if job.options.complete:
-            raise bridging.incomplete(target)
+            raise shim.incomplete(target)
         staged.left_out += [Omission(names[b.origin], gap.reason) for b, gap in blocked.items()]
 
     for binary in ready:
