@@ -13,7 +13,7 @@ from support.tools import require, unzip
 from oplink import files, process
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
-from oplink.hosts.cmake import cmake_package
+from oplink.routes.core.route import cmake_package
 from oplink.toolchains.msvc import find_msvc
 
 SECTION = pages.page("cores.md").partition("## CMake")[2].partition("\n## ")[0]

@@ -74,6 +74,8 @@ class Staged:
     left_out: list[Omission] = field(default_factory=list)
     inputs: list[Input] = field(default_factory=list)
     kernels: Kernels | None = None
+    texts: dict[str, bytes] = field(default_factory=dict)
+    """The members beside `lib/` and the paperwork, such as headers."""
 
     @property
     def paths(self) -> list[Path]:

@@ -1,12 +1,10 @@
 """What an honest bundle holds, found by staging its target afresh from the pinned inputs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oplink.bundles.build import stage
 from oplink.bundles.manifest import Manifest
-from oplink.cache import archives
 from oplink.cache.headers import header_licences
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
@@ -14,18 +12,15 @@ from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Target
 from oplink.hosts import provide
-from oplink.hosts.c_headers import c_headers
-from oplink.hosts.cmake import cmake_package
 from oplink.hosts.cores import Core
-from oplink.hosts.cut_core import CORE_FILE, companions
 from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.routes.adapter.dlls import known_broken
+from oplink.routes.core import route as core_route
 from oplink.routes.job import Job, Options, Staged, Subset
 from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
 from oplink.routes.table import route_of
 from oplink.runcheck.check import CORE
-from oplink.toolchains import zig
 from oplink.verify.claims.coherence import is_subset
 
 
@@ -35,8 +30,6 @@ class Expected:
     broken: tuple[Broken, ...] = ()
     core: Core | None = None
     """The core that a bundle of that kind is."""
-    texts: Mapping[str, bytes] = field(default_factory=dict)
-    """The members beside `lib/` and the paperwork."""
     from_source: bool = False
     """Its DLLs take MSVC, so `staged` has none."""
 
@@ -85,16 +78,4 @@ def _paperwork_of_sources(job: Job) -> Staged:
 
 def of_core(host: Host, lib: Path, cache: Cache) -> Expected:
     core = provide.own_core(host, cache)
-    with core.open() as image:
-        zig.import_library(image, CORE_FILE, lib / "tensorflow.lib", cache)
-    pins = (host.archives[WINDOWS], lookup.host(host.c_headers or host.name).archives[WINDOWS])
-    with archives.open_zip(cache.fetch(pins[0])) as wheel:
-        licences = archives.licences(wheel)
-    with archives.open_zip(cache.fetch(pins[1])) as wheel:
-        headers = {f"include/{name}": text for name, text in c_headers(wheel).items()}
-    staged = Staged(
-        support=companions(core) | {lib / "tensorflow.lib": "it is the import library"},
-        licences=licences,
-        inputs=list(map(Input.of, pins)),
-    )
-    return Expected(staged, core=core, texts=headers | cmake_package(host.tensorflow))
+    return Expected(core_route.stage(host, core, lib, cache), core=core)

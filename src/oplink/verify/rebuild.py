@@ -39,7 +39,7 @@ def check_files(
         )
         if isinstance(found, Expected):
             unchecked = list(_against(bundle, found, target))
-            texts = paperwork(manifest, found.staged.licences) | dict(found.texts)
+            texts = paperwork(manifest, found.staged.licences) | found.staged.texts
             bundle.require(against_texts(bundle.path, texts, ()))
         else:
             unchecked = [_unconfirmed(bundle, found, has_recipe=bool(target))]
