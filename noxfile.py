@@ -32,6 +32,11 @@ def script(session: nox.Session, name: str, *groups: str) -> None:
     session.run("python", f"scripts/{name}.py", *session.posargs, env={"PYTHONPATH": "tests"})
 
 
+def long_test(session: nox.Session, name: str, *groups: str) -> None:
+    install(session, *groups)
+    session.run("python", f"tests/long/{name}.py", *session.posargs, env={"PYTHONPATH": "tests"})
+
+
 @nox.session(name="build-windows")
 def build_windows(session: nox.Session) -> None:
     """Build, check and pack bundles into dist/ (`oplink build`)."""
@@ -91,7 +96,7 @@ def every_target(session: nox.Session) -> None:
 @nox.session(name="own-op", default=False)
 def own_op(session: nox.Session) -> None:
     """Build and run the op of `oplink new` on every core."""
-    script(session, "own_op")
+    long_test(session, "own_op")
 
 
 @nox.session(name="static-libraries", default=False)
@@ -105,13 +110,13 @@ def static_libraries(session: nox.Session) -> None:
 @nox.session(default=False)
 def rust(session: nox.Session) -> None:
     """Cross-compile the Rust example, and run it under Wine."""
-    script(session, "rust_example")
+    long_test(session, "rust_example")
 
 
 @nox.session(default=False)
 def differential(session: nox.Session) -> None:
     """Compare every text op with Linux on generated inputs."""
-    script(session, "differential", "test")
+    long_test(session, "differential", "test")
 
 
 @nox.session(name="python-wheels", default=False)

@@ -1,6 +1,6 @@
 """Build the op of `oplink new` for every core, and run it.
 
-    python scripts/own_op.py [HOST...]
+    nox -s own-op -- [HOST...]
 
 Each minor version has headers of its own, and the catalog's source recipes use only a few.
 It needs Windows or Wine, MSVC and Bazel.

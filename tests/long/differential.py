@@ -1,6 +1,6 @@
 """Give every op of tensorflow-text generated inputs on Windows and on Linux, and compare.
 
-    python scripts/differential.py --each 200 --seed 7 'Sentencepiece*'
+    nox -s differential -- --each 200 --seed 7 'Sentencepiece*'
 
 Both sides are TF Java 1.1.0: with upstream's 2.18.1 libraries on Linux, and with the adapter's
 bundle under Wine. So it needs x86-64 Linux. It compares op definitions, outputs, static shapes,

@@ -1,6 +1,6 @@
 """Compile examples/rust for Windows on x86-64 Linux, and check its tokens under Wine.
 
-    python scripts/rust_example.py
+    nox -s rust
 
 It needs MSVC's libraries, and for the crate's build script a C compiler and OpenSSL's headers.
 The first run compiles the crate and its dependencies, which takes some minutes.
