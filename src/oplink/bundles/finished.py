@@ -50,8 +50,7 @@ def read_manifest(path: Path) -> Manifest:
 def unpack_libraries(path: Path, folder: Path) -> dict[str, Path]:
     """Unpack a bundle that oplink has just built, and give its libraries in load order."""
     with archives.open_zip(path) as archive:
-        for member in archives.member_names(archive):
-            archives.extract(archive, member, folder / member)
+        archives.unpack(archive, archives.member_names(archive), folder)
     return {library.name: folder / library.file for library in read_manifest(path).libraries}
 
 

@@ -5,7 +5,7 @@ import lzma
 import re
 import shutil
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, Self
@@ -138,6 +138,17 @@ def open_zip(path: Path) -> Iterator[ZipFile]:
 
 def member_names(archive: ZipFile) -> list[str]:
     return sorted(name for name in archive.namelist() if not name.endswith("/"))
+
+
+def unpack(
+    archive: ZipFile, members: Iterable[str], folder: Path, name: Callable[[str], str] = str
+) -> None:
+    """Write each member to its `name` in `folder`, once the disk is known to have room for all."""
+    sizes = {member: archive.getinfo(member).file_size for member in members}
+    purpose = f"Unpacking {Path(archive.filename or '').name}"
+    files.require_space(folder, sum(sizes.values()), purpose)
+    for member in sizes:
+        extract(archive, member, folder / name(member))
 
 
 def extract(archive: ZipFile, member: str, destination: Path) -> Path:

@@ -84,7 +84,4 @@ def _unpack(path: Path, folder: Path, prefix: str = "", proper: str = "") -> Non
         }
         if not headers:
             raise InputError(f"{path.name} holds no headers.", "Check the host's pin.")
-        size = sum(wheel.getinfo(member).file_size for member in headers)
-        files.require_space(folder, size, "Unpacking TensorFlow's headers")
-        for member, name in headers.items():
-            archives.extract(wheel, member, folder / name)
+        archives.unpack(wheel, headers, folder, headers.__getitem__)

@@ -48,8 +48,8 @@ def unpack(
     if is_archive(path):
         with archives.open_zip(path) as archive:
             _require_commit(path, archive.comment.decode(errors="replace"), commit)
-            for member, name in _chosen(path, archives.member_names(archive), keep, root).items():
-                archives.extract(archive, member, folder / name)
+            chosen = _chosen(path, archives.member_names(archive), keep, root)
+            archives.unpack(archive, chosen, folder, chosen.__getitem__)
         return
     with tars.open_tar(path) as tar:
         _require_commit(path, tar.pax_headers.get("comment", ""), commit)

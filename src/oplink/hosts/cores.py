@@ -104,10 +104,7 @@ def _unpack(path: Path, folder: Path) -> None:
             and member.lower().endswith(".dll")
             and not rules().is_system(posixpath.basename(member))
         ]
-        size = sum(archive.getinfo(member).file_size for member in wanted)
-        files.require_space(folder, size, f"Unpacking {path.name}")
-        for member in wanted:
-            archives.extract(archive, member, folder / posixpath.basename(member))
+        archives.unpack(archive, wanted, folder, posixpath.basename)
 
 
 def python_core_of(sizes: Mapping[str, int], wheel: str) -> str:

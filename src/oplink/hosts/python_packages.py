@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from oplink import files
@@ -42,10 +42,7 @@ def install(wheels: Sequence[Path], folder: Path) -> None:
     for wheel in wheels:
         with archives.open_zip(wheel) as archive:
             wanted = [name for name in archives.member_names(archive) if not _UNUSED.match(name)]
-            size = sum(archive.getinfo(member).file_size for member in wanted)
-            files.require_space(folder, size, f"Unpacking {wheel.name}")
-            for member in wanted:
-                archives.extract(archive, member, folder / re.sub(r"^[^/]+\.data/\w+/", "", member))
+            archives.unpack(archive, wanted, folder, partial(re.sub, r"^[^/]+\.data/\w+/", ""))
 
 
 def installed(pins: Sequence[Pin], cache: Cache) -> Path:

@@ -3,7 +3,6 @@
 import posixpath
 from pathlib import Path
 
-from oplink import files
 from oplink.cache import archives
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import Host, Platform
@@ -26,5 +25,4 @@ def _unpack(path: Path, folder: Path) -> None:
         member = next(filter(unix_rules().is_core, archives.member_names(archive)), None)
         if member is None:
             raise InputError(f"{path} holds no libtensorflow_framework.", "Check the host's pin.")
-        files.require_space(folder, archive.getinfo(member).file_size, f"Unpacking {path.name}")
-        archives.extract(archive, member, folder / posixpath.basename(member))
+        archives.unpack(archive, [member], folder, posixpath.basename)

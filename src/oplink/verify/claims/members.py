@@ -15,16 +15,9 @@ _TEXTS = r"manifest\.json|README\.md|sbom\.cdx\.json|licences/.+"
 _UNLISTED = {"ops": re.compile(_TEXTS), "core": re.compile(f"{_TEXTS}|include/.+|cmake/.+")}
 
 
-def unpack(path: Path, manifest: Manifest, folder: Path) -> list[Path]:
-    """Give the files of `lib/`, once every member has been read and found sound."""
-    for member in unpack_signed(path, manifest, folder):
-        raise _mismatch(path, member)
-    return [folder / member for member in lib_hashes(manifest)]
-
-
 def unpack_signed(path: Path, manifest: Manifest, folder: Path) -> list[str]:
-    """As `unpack`, but it lets signed files have another hash, and gives their names."""
-    listed, signed = lib_hashes(manifest), []
+    """Unpack `lib/` and check every member. Give the signed files, which have another hash."""
+    listed = lib_hashes(manifest)
     with archives.open_zip(path) as archive:
         members = archives.member_names(archive)
         present = {member for member in members if not _UNLISTED[manifest.kind].fullmatch(member)}
@@ -32,23 +25,14 @@ def unpack_signed(path: Path, manifest: Manifest, folder: Path) -> list[str]:
             raise InputError(f"{path} and its manifest disagree on {', '.join(odd)}.", REBUILD)
         if not present:
             raise InputError(f"{path} holds no library.", REBUILD)
-        size = sum(archive.getinfo(member).file_size for member in present)
-        files.require_space(folder, size, f"Unpacking {path.name}")
-        for member in members:
-            if member in listed:
-                digest = files.sha256(archives.extract(archive, member, folder / member))
-                if digest != listed[member]:
-                    if not is_signed(folder / member):
-                        raise _mismatch(path, member)
-                    signed.append(member)
-                continue
+        archives.unpack(archive, listed, folder)
+        for member in (member for member in members if member not in listed):
             with archive.open(member) as text:
                 if (found := identify(text.read(HEAD))).format in ("pe", "elf", "macho"):
                     raise InputError(f"{member} in {path} is {found}, and is not listed.", REBUILD)
                 while text.read(files.CHUNK):  # for its CRC
                     pass
+    signed = [file for file in sorted(listed) if files.sha256(folder / file) != listed[file]]
+    if changed := [file for file in signed if not is_signed(folder / file)]:
+        raise InputError(f"{changed[0]} in {path} does not match the manifest.", REBUILD)
     return signed
-
-
-def _mismatch(path: Path, member: str) -> InputError:
-    return InputError(f"{member} in {path} does not match the manifest.", REBUILD)
