@@ -11,7 +11,7 @@ from oplink.binary.elf import read_elf
 from oplink.binary.shared_library import Reference
 from oplink.catalog import lookup
 from oplink.errors import InputError
-from oplink.hosts.unix_cores import unix_core
+from oplink.hosts.cores import unix_core
 
 LINUX = "linux-x86_64"
 

@@ -75,8 +75,12 @@ def test_a_failure_shows_its_first_error_and_the_log(output, shown):
 
 def test_outputs_are_read_from_the_build_events(tmp_path):
     path = tmp_path / "a b/é.dll"
-    events = [{"started": {}}, {"namedSetOfFiles": {"files": [{"uri": path.as_uri()}] * 2}}]
-    assert bazel.outputs("\n".join(map(json.dumps, events))) == [path]
+    named = {"files": [{"uri": path.as_uri()}] * 2}
+    events = [
+        {"id": {"namedSet": {"id": "0"}}, "namedSetOfFiles": named},
+        {"completed": {"outputGroup": [{"name": "default", "fileSets": [{"id": "0"}]}]}},
+    ]
+    assert bazel.output_groups("\n".join(map(json.dumps, events))) == {"default": [path]}
 
 
 @pytest.mark.parametrize(
@@ -99,5 +103,5 @@ def test_bazel_installs_itself_where_it_is_told(tmp_path, monkeypatch):
     (tmp_path / "events.json").touch()
     monkeypatch.setattr(process, "run", lambda a, **_: started.extend(a) or process.Finished(0, ""))
     call = bazel.Invocation(tmp_path, tmp_path / "out", tmp_path, ["//:x"], user_root=tmp_path)
-    bazel.build(bazel.Bazel(Path("bazel"), "7.7.1", ()), call, tmp_path / "log", print)
+    bazel.build_groups(bazel.Bazel(Path("bazel"), "7.7.1", ()), call, tmp_path / "log", print)
     assert started.index(f"--output_user_root={tmp_path.as_posix()}") < started.index("build")

@@ -8,9 +8,8 @@ from oplink.bundles.manifest import Check, HostInfo, Status
 from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.rules import rules
 from oplink.hosts.cores import Core
-from oplink.linking.linkcheck import check_files
+from oplink.linking.linkcheck import check_files, meets_old_runtime
 from oplink.linking.unix_linkcheck import check_unix_files
-from oplink.linking.vc_runtime import meets_old_runtime
 from oplink.runcheck.check import CORE, RunReport
 
 

@@ -4,6 +4,7 @@ import csv
 import lzma
 import re
 import shutil
+import tempfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -11,11 +12,10 @@ from pathlib import Path
 from typing import IO, Any, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from wheel.wheelfile import WheelError, WheelFile
+from wheel.wheelfile import WHEEL_INFO_RE, WheelError, WheelFile
 
 from oplink import files
 from oplink.binary.identify import identify, read_head
-from oplink.cache.wheel_names import true_name
 from oplink.errors import InputError
 
 DAMAGE = (BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError)
@@ -28,6 +28,7 @@ _NOT_ON_WINDOWS = re.compile(
     r"\.\.[. ]+|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*[:\x00-\x1f].*", re.IGNORECASE | re.DOTALL
 )
 _LICENCE = re.compile(r"(?i)(licen[cs]e|notice|copying|third_party_notices).*(?<!\.py)(?<!\.h)")
+_RECORD = re.compile(r"([\w.+!]{1,99}-[\w.+!]{1,99})\.dist-info/RECORD", re.ASCII)
 _FIX = "Get the archive again from a source that you trust."
 
 
@@ -125,7 +126,7 @@ def open_zip(path: Path) -> Iterator[ZipFile]:
         with ExitStack() as stack:
             try:
                 archive = stack.enter_context(_Zip(path)).examined(path)
-                if wheel := stack.enter_context(true_name(path, archive.namelist())):
+                if wheel := _as_wheel(path, archive.namelist(), stack):
                     archive = stack.enter_context(_Wheel(wheel)).taking_over(archive)
             except (ValueError, csv.Error) as error:
                 raise BadZipFile(error) from None
@@ -134,6 +135,20 @@ def open_zip(path: Path) -> Iterator[ZipFile]:
         if getattr(error, "errno", None):  # the disk's fault, not the archive's
             raise
         raise InputError(f"{path} is truncated or damaged: {error}.", _FIX) from None
+
+
+def _as_wheel(path: Path, members: Iterable[str], stack: ExitStack) -> Path | None:
+    """`wheel` finds the RECORD by the file's name, so a renamed wheel gets its name back."""
+    named = WHEEL_INFO_RE.match(path.name)
+    held = [match[1] for match in map(_RECORD.fullmatch, members) if match]
+    if named and (not held or named["namever"] in held):
+        return path
+    if not held or path.suffix.lower() != ".whl":
+        return None
+    folder = tempfile.TemporaryDirectory(prefix="oplink-", ignore_cleanup_errors=True)
+    stand_in = Path(stack.enter_context(folder), f"{held[0]}-py3-none-any.whl")
+    files.link_or_copy(path, stand_in)
+    return stand_in
 
 
 def member_names(archive: ZipFile) -> list[str]:

@@ -18,7 +18,7 @@ _UNUSED = re.compile(r"(external/)?(llvm|mlir|stablehlo)|tensorflow/compiler/mli
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _HeaderPlaces:
     """Where a wheel keeps headers, if not under the names by which they include each other."""
 
     inner: tuple[str, ...] = ()
@@ -26,8 +26,8 @@ class _Layout:
     """A folder, and its proper name."""
 
 
-_LAYOUTS = {
-    "1.12": _Layout(
+_PLACES = {
+    "1.12": _HeaderPlaces(
         inner=(
             "external/com_google_absl",
             "external/eigen_archive",
@@ -35,14 +35,14 @@ _LAYOUTS = {
             "external/protobuf_archive/src",
         )
     ),
-    "1.15": _Layout(rename=("tensorflow_core/", "tensorflow/")),
-    "2.15": _Layout(inner=("tensorflow", "external")),  # for tsl/ and ml_dtypes/
+    "1.15": _HeaderPlaces(rename=("tensorflow_core/", "tensorflow/")),
+    "2.15": _HeaderPlaces(inner=("tensorflow", "external")),  # for tsl/ and ml_dtypes/
 }
 
 
 def inner_folders(minor: str) -> tuple[str, ...]:
     """The folders within `tensorflow_headers` that a compiler must search as well."""
-    return _LAYOUTS.get(minor, _Layout()).inner
+    return _PLACES.get(minor, _HeaderPlaces()).inner
 
 
 def headers_pin(minor: str) -> Pin:
@@ -52,7 +52,7 @@ def headers_pin(minor: str) -> Pin:
 
 def tensorflow_headers(minor: str, cache: Cache) -> Path:
     """The include folder for a minor version of TensorFlow."""
-    pin, rename = headers_pin(minor), _LAYOUTS.get(minor, _Layout()).rename
+    pin, rename = headers_pin(minor), _PLACES.get(minor, _HeaderPlaces()).rename
 
     def unpack(folder: Path) -> None:
         path = cache.fetch(pin)

@@ -12,14 +12,14 @@ _FEW = 100
 """In a folder with more files, such as a JDK or the headers, only the sizes are kept."""
 
 
-class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
+class FileState(msgspec.Struct, frozen=True, omit_defaults=True):
     size: int
     crc32: int | None = None
     """Checked at each use, in a fraction of the time that the SHA-256 would take."""
     sha256: str | None = None
 
 
-Ledger = dict[str, Entry]
+Ledger = dict[str, FileState]
 
 
 def write(folder: Path, done: Path) -> Ledger:
@@ -27,9 +27,9 @@ def write(folder: Path, done: Path) -> Ledger:
     paths = _files(folder)
     ledger = {
         path.relative_to(folder).as_posix(): (
-            Entry(path.stat().st_size, _crc32(path), files.sha256(path))
+            FileState(path.stat().st_size, _crc32(path), files.sha256(path))
             if len(paths) <= _FEW
-            else Entry(path.stat().st_size)
+            else FileState(path.stat().st_size)
         )
         for path in paths
     }

@@ -1,5 +1,6 @@
 """Link policy and helper programs, as data."""
 
+import posixpath
 import re
 from functools import cache
 from typing import Literal
@@ -59,6 +60,29 @@ class Rules(Strict, frozen=True):
         )
 
 
+class UnixRules(Strict, frozen=True):
+    """For Linux and macOS."""
+
+    format: Literal[1]
+    core: str
+    system_libraries: tuple[str, ...]
+    system_symbols: tuple[str, ...]
+    gaps: tuple[Gap, ...] = field(name="gap")
+
+    def is_core(self, path: str) -> bool:
+        return _matches((self.core,), posixpath.basename(path))
+
+    def is_system_library(self, name: str) -> bool:
+        return _matches(self.system_libraries, name)
+
+    def is_system_symbol(self, name: str) -> bool:
+        return _matches(self.system_symbols, name)
+
+
+def _matches(patterns: tuple[str, ...], name: str) -> bool:
+    return any(re.fullmatch(pattern, name) for pattern in patterns)
+
+
 class Tools(Strict, frozen=True):
     format: Literal[1]
     jdk: dict[Platform, Pin]
@@ -76,6 +100,11 @@ class Tools(Strict, frozen=True):
 @cache
 def rules() -> Rules:
     return load(RECIPES / "rules.toml", Rules)
+
+
+@cache
+def unix_rules() -> UnixRules:
+    return load(RECIPES / "unix.toml", UnixRules)
 
 
 @cache

@@ -1,18 +1,13 @@
 """The arguments by which `build` and `fetch` choose targets."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
-from oplink.cache.store import Cache
-from oplink.catalog.hosts import PLATFORMS, WINDOWS, Platform
-from oplink.catalog.targets import ROUTES, Route, Target
+from oplink.catalog.hosts import PLATFORMS, WINDOWS
+from oplink.catalog.targets import ROUTES
 from oplink.cli import options
-from oplink.hosts.cores import Core
-from oplink.packages.produce import Wanted, targets_of
-from oplink.projects.choice import choose_hosts
 
 _SELECTORS = (
     click.argument("recipe", required=False, metavar="[RECIPE[==VERSION] | DIR]"),
@@ -39,17 +34,3 @@ def selectors(function: Callable[..., Any]) -> Callable[..., Any]:
     for decorate in reversed(_SELECTORS):
         function = decorate(function)
     return function
-
-
-def chosen_targets(
-    cache: Cache,
-    recipe: str | None,
-    hosts: tuple[str, ...],
-    core_file: Path | None,
-    platforms: tuple[Platform, ...],
-    route: Route | None,
-    project: Path | None = None,
-) -> tuple[list[Target], Core | None]:
-    choice = choose_hosts(cache, hosts, core_file, project, platforms)
-    wanted = Wanted(recipe=recipe, platforms=platforms, route=route)
-    return list(targets_of(wanted, choice, cache)), choice.core

@@ -13,8 +13,9 @@ from oplink import files
 from oplink.binary.identify import is_archive
 from oplink.binary.pe import Image, open_image
 from oplink.binary.version import core_version
+from oplink.catalog.hosts import Host, Platform
 from oplink.catalog.pin import Pin
-from oplink.catalog.rules import rules
+from oplink.catalog.rules import rules, unix_rules
 from oplink.errors import InputError
 
 if TYPE_CHECKING:
@@ -122,3 +123,22 @@ def find_core(members: list[str]) -> str | None:
         if found:
             return min(found, key=lambda member: not re.search("x64|x86_64|amd64", member))
     return None
+
+
+def unix_core(host: Host, platform: Platform, cache: "Cache") -> Core:
+    """The host's libtensorflow_framework. No op library links to the far larger rest."""
+    pin = host.archives[platform]
+    key = cache.path_of(pin).parent.name
+    folder = cache.folder("unix-cores", key, lambda to: _unpack_unix(cache.fetch(pin), to))
+    path = next(path for path in folder.iterdir() if unix_rules().is_core(path.name))
+    return Core(path, host.tensorflow, cache.known_sha256(path))
+
+
+def _unpack_unix(path: Path, folder: Path) -> None:
+    from oplink.cache import archives
+
+    with archives.open_zip(path) as archive:
+        member = next(filter(unix_rules().is_core, archives.member_names(archive)), None)
+        if member is None:
+            raise InputError(f"{path} holds no libtensorflow_framework.", "Check the host's pin.")
+        archives.unpack(archive, [member], folder, posixpath.basename)

@@ -4,7 +4,7 @@ from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.pin import Pin
-from oplink.hosts.cores import Core, core_from_pin
+from oplink.hosts.cores import Core, core_from_pin, unix_core
 from oplink.hosts.cut_core import cut_core
 from oplink.hosts.plan import Runner
 from oplink.hosts.python_packages import python_core
@@ -34,8 +34,6 @@ def link_host(host: Host) -> Host:
 def link_core(host: Host, platform: Platform, cache: Cache) -> Core:
     if platform == WINDOWS:
         return own_core(link_host(host), cache)
-    from oplink.hosts.unix_cores import unix_core
-
     return unix_core(host, platform, cache)
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from oplink.binary.demangle import demangle
 from oplink.binary.pe import Image, open_image
-from oplink.catalog import records
-from oplink.catalog.hosts import minor, span
+from oplink.catalog import lookup, records
+from oplink.catalog.hosts import Host, minor, span
 from oplink.catalog.rules import rules
 from oplink.errors import LinkError
 from oplink.hosts.cores import Core
@@ -19,6 +19,7 @@ from oplink.linking.libraries import core_imports
 from oplink.toolchains import second_opinion
 
 _SHOWN = 8
+_JAVA_ONLY = ("tensorflow_cc.dll", "jnitensorflow.dll")
 
 
 @dataclass(frozen=True)
@@ -112,3 +113,19 @@ def check_files(paths: Sequence[Path], core: Core, *, any_runtime: Sequence[Path
                 "which the link check did not see.",
                 "The file is damaged or oplink misreads it; please report this.",
             )
+
+
+def meets_old_runtime(core: Core, host: Host | None = None) -> bool:
+    """Whether libraries for this core must run on 14.29, which TF Java and many JDKs carry.
+
+    A core is a Java host's if it lies among that host's DLLs, or has the name and size of one.
+    """
+    if host and host.traits.java_main:
+        return True
+    if any(path.name.lower() in _JAVA_ONLY for path in core.path.parent.iterdir()):
+        return True
+    found = (core.name.lower(), core.path.stat().st_size)
+    return any(
+        (record.file, record.size) == found and lookup.host(name).traits.java_main
+        for name, record in records.cores().items()
+    )

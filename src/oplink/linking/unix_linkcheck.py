@@ -7,7 +7,7 @@ from oplink.binary.demangle import demangle
 from oplink.binary.identify import HEAD, Identity, identify
 from oplink.binary.shared_library import SharedLibrary
 from oplink.catalog.hosts import Platform
-from oplink.catalog.unix_rules import unix_rules
+from oplink.catalog.rules import unix_rules
 from oplink.errors import InputError, LinkError
 from oplink.hosts.cores import Core
 

@@ -19,9 +19,8 @@ from oplink.linking.libraries import (
     library_names,
     needed_by,
 )
-from oplink.linking.linkcheck import Unresolved, refusal, unresolved
+from oplink.linking.linkcheck import Unresolved, meets_old_runtime, refusal, unresolved
 from oplink.linking.relink import relink
-from oplink.linking.vc_runtime import meets_old_runtime
 
 _SUFFIXES = (".so", ".dll", ".pyd")
 

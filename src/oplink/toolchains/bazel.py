@@ -136,15 +136,10 @@ def _shell() -> dict[str, str]:
     return {}
 
 
-def build(bazel: Bazel, call: Invocation, log: Path, on_line: Callable[[str], None]) -> list[Path]:
-    """Build the targets and give their files. The output goes to `log` and to `on_line`."""
-    return build_groups(bazel, call, log, on_line).get("default", [])
-
-
 def build_groups(
     bazel: Bazel, call: Invocation, log: Path, on_line: Callable[[str], None]
 ) -> dict[str, list[Path]]:
-    """As `build`, with the files of every output group."""
+    """Build the targets, and give their files by output group. `log` and `on_line` get the text."""
     events = call.output_base.with_name("events.json")
     argv = [
         *call.launcher,
@@ -200,12 +195,6 @@ def failure(finished: process.Finished, log: Path) -> CompileError:
 
 def _advised(advice: Mapping[str, str], error: str, fix: str) -> str:
     return " ".join([*(text for key, text in advice.items() if re.search(key, error)), fix])
-
-
-def outputs(events: str) -> list[Path]:
-    """Every file that Bazel's build events name."""
-    sets = (json.loads(line).get("namedSetOfFiles", {}) for line in events.splitlines())
-    return sorted({path for named in sets for path in _paths(named)})
 
 
 def output_groups(events: str) -> dict[str, list[Path]]:

@@ -3,8 +3,8 @@
 from oplink.binary.shared_library import SharedLibrary
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
+from oplink.catalog.rules import unix_rules
 from oplink.catalog.targets import Target
-from oplink.catalog.unix_rules import unix_rules
 from oplink.errors import InputError
 from oplink.linking.libraries import library_names
 from oplink.linking.unix_linkcheck import missing_symbols, read_file, read_library
