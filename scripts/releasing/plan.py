@@ -1,14 +1,15 @@
 """Which targets are built, and the job that builds each."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
 import msgspec
 
 from oplink.bundles.listing import Entry
+from oplink.bundles.overview import best
 from oplink.catalog import lookup
-from oplink.catalog.hosts import WINDOWS, Platform, minor, parse_version, rank
-from oplink.catalog.targets import NEVER_BUILT, ROUTES, WORST_FIRST
+from oplink.catalog.hosts import WINDOWS, Platform, minor, rank
+from oplink.catalog.targets import NEVER_BUILT, ROUTES
 from oplink.catalog.traits import TRAITS
 from oplink.errors import UsageError
 from oplink.packages.formats import Format, obstacle
@@ -73,13 +74,13 @@ def recommended(entries: Sequence[Entry]) -> list[Entry]:
         or entry.recipe == lookup.DEFAULT_RECIPE
         or entry.host in newest
     )
-    return _best(wanted, lambda entry: (entry.recipe, *audience(entry), entry.platform))
+    return best(wanted, lambda entry: (entry.recipe, *audience(entry), entry.platform))
 
 
 def one_of_each_path(entries: Sequence[Entry]) -> list[Entry]:
     """A target for each way in which a release makes something on Windows."""
     on_windows = [entry for entry in recommended(entries) if entry.platform == WINDOWS]
-    return _best(on_windows, lambda e: (e.kind, e.route, TRAITS[e.host_kind].borrows_core))
+    return best(on_windows, lambda e: (e.kind, e.route, TRAITS[e.host_kind].borrows_core))
 
 
 def never_built(entries: Sequence[Entry]) -> list[Entry]:
@@ -92,20 +93,6 @@ SETS: dict[str, Callable[[Sequence[Entry]], list[Entry]]] = {
     "never-built": never_built,
     "all": list,
 }
-
-
-def _best(entries: Iterable[Entry], group: Callable[[Entry], Hashable]) -> list[Entry]:
-    def merit(entry: Entry) -> tuple[object, ...]:
-        return (
-            WORST_FIRST.index(entry.status),
-            -list(ROUTES).index(entry.route),
-            rank(lookup.host(entry.host)),
-            entry.recipe == lookup.DEFAULT_RECIPE,
-            parse_version(entry.version),
-        )
-
-    best = {group(entry): entry for entry in sorted(entries, key=merit)}
-    return sorted(best.values(), key=lambda entry: entry.name)
 
 
 def can_block(entry: Entry) -> bool:

@@ -5,20 +5,19 @@ from dataclasses import replace
 import pytest
 from support.models import graph_def
 
-from oplink.catalog import lookup, records
+from oplink.catalog import index, lookup, records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.records import TargetRecord
 from oplink.catalog.targets import ROUTES
 from oplink.cli.main import oplink as cli
 from oplink.doctor.messages import explain
-from oplink.models import offers as supply
 from oplink.models.needs import needs
+from oplink.models.offers import library_ops
 from oplink.models.prescription import Asker
+from oplink.models.supply import supply
 
 # One op of each library that any Windows target has, built or not.
-OPS = sorted(
-    {min(ops) for t in supply.catalog_targets() for ops in supply.library_ops(t).values() if ops}
-)
+OPS = sorted({min(ops) for t in index.windows_targets() for ops in library_ops(t).values() if ops})
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +32,7 @@ def parsed(command):
 
 
 def assert_buildable(target, op):
-    holders = [name for name, ops in supply.library_ops(target).items() if op in ops]
+    holders = [name for name, ops in library_ops(target).items() if op in ops]
     assert holders, (target.name, op)
     assert not {item.library for item in target.broken} >= set(holders), (target.name, op)
     hosts = [target.host]
@@ -80,7 +79,7 @@ def test_the_commands_for_a_host(host, tmp_path):
         report = needs(model, host)
         if report.command:
             (name,) = parsed(report.command)["hosts"]
-            (item,) = supply.supply([op], lookup.host(name)).supplied
+            (item,) = supply([op], lookup.host(name)).supplied
             assert_buildable(item.target, op)
         assert (op in printed) == (host.name in (report.command or ())), op
 
@@ -110,14 +109,14 @@ def test_a_build_that_needs_a_compiler_is_printed_only_where_there_is_one(monkey
 def test_of_two_recipes_with_an_op_the_better_proven_is_advised(monkeypatch, tmp_path, better):
     host = lookup.host("tfjava-0.3.3")
     statuses = dict(records.targets())
-    for target in supply.offered(host):
+    for target in index.offered(host):
         status = "run-checked" if target.recipe.name == better else "loaded, not run"
         statuses[target.name] = TargetRecord(status)
     op = "SharedBy" + better.rpartition("-")[2]
     shared = {"tensorflow-addons": "image_ops", "tensorflow-text": "mst_ops"}
-    for target in supply.offered(host):
+    for target in index.offered(host):
         if library := shared.get(target.recipe.name):
-            monkeypatch.setitem(supply.library_ops(target), library, frozenset([op]))
+            monkeypatch.setitem(library_ops(target), library, frozenset([op]))
     monkeypatch.setattr(records, "targets", lambda: statuses)
     (tmp_path / "graph.pb").write_bytes(graph_def([op]))
     assert needs(tmp_path / "graph.pb", host).missing[0].recipe == better

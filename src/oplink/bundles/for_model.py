@@ -13,14 +13,15 @@ from oplink.bundles.finished import Bundle, record_sums, unpack_libraries
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host, Platform
+from oplink.catalog.index import offered
 from oplink.catalog.targets import Route, Target
 from oplink.errors import LinkError, RunError
 from oplink.hosts import provide
 from oplink.hosts.cores import Core
 from oplink.models import graphs, read
-from oplink.models.offers import Supply, best_supply, offered, supply
 from oplink.models.op_attrs import Usage
 from oplink.models.read import SAVED_MODEL_FILES, Model
+from oplink.models.supply import Supply, best_supply, supply
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.job import Options, Subset
 from oplink.runcheck.check import UserModel, run_check

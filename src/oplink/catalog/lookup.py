@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from packaging.version import Version
-
 from oplink.catalog import names
 from oplink.catalog.hosts import (
     PLATFORMS,
@@ -140,12 +138,15 @@ def select(
                 f"{wanted} does not fit {one.name} (TensorFlow {one.tensorflow}) on {platform}.",
                 f"An op library fits one minor version of TensorFlow. It fits: {others}.",
             )
-        selected.append(max(fitting, key=_preference))
+        selected.append(
+            max(fitting, key=lambda t: preference(t.route, t.host, recipe.name, t.release.version))
+        )
     return list({target.name: target for target in selected}.values())
 
 
-def _preference(target: Target) -> tuple[int, Version]:
-    return -list(ROUTES).index(target.route), parse_version(target.release.version)
+def preference(route: Route, host: Host, recipe: str, version: str) -> tuple[object, ...]:
+    """The one order of targets: the preferred one sorts last. `index.merit` puts proof first."""
+    return -list(ROUTES).index(route), rank(host), recipe == DEFAULT_RECIPE, parse_version(version)
 
 
 def _default_hosts(offered: list[Target]) -> list[Host]:

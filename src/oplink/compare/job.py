@@ -29,9 +29,9 @@ from oplink.compare.report import CompareReport
 from oplink.compare.signature import choose_signature
 from oplink.errors import InputError, ToolError, UsageError
 from oplink.hosts import provide
-from oplink.models.offers import Supply, best_supply
 from oplink.models.read import Model, read_model
 from oplink.models.signatures import Signature
+from oplink.models.supply import Supply, best_supply
 from oplink.projects.choice import Choice, choose_hosts
 from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel

@@ -13,6 +13,7 @@ from oplink.cache import archives, conda
 from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import Platform, minor, version_key
+from oplink.catalog.index import windows_targets
 from oplink.catalog.pin import Pin
 from oplink.catalog.strict import Strict, load
 from oplink.catalog.targets import Target
@@ -20,7 +21,7 @@ from oplink.errors import UsageError
 from oplink.hosts.plan import Runner
 from oplink.hosts.python_runner import SCRIPTS
 from oplink.linking.libraries import library_name, library_names
-from oplink.models.offers import catalog_targets, library_ops
+from oplink.models.offers import library_ops
 from oplink.process import Finished
 from oplink.toolchains.machine import machine_for
 
@@ -77,9 +78,9 @@ def _version(wheel: Pin) -> str:
 def _release(recipe: str, version: str) -> Target:
     """A target that is as like upstream's release as any."""
     found = (
-        t for t in catalog_targets() if (t.recipe.name, t.release.version) == (recipe, version)
+        t for t in windows_targets() if (t.recipe.name, t.release.version) == (recipe, version)
     )
-    return min(found, key=lambda target: target.route == "adapter")
+    return min(found, key=lambda target: target.rule.adapts)
 
 
 def _search(reference: Reference, ops: Collection[str]) -> tuple[Needed, list[str]]:

@@ -8,12 +8,13 @@ from msgspec import Struct
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host, version_key
+from oplink.catalog.index import proven
 from oplink.catalog.targets import Route
 from oplink.models.graphs import Graph
-from oplink.models.offers import Supply, best_supply, proven, recorded_as, supply
 from oplink.models.op_attrs import Effect
 from oplink.models.prescription import Asker, Command, build_for, obstacle
 from oplink.models.read import read_model
+from oplink.models.supply import Supply, best_supply, recorded_as, supply
 
 
 class ModelInfo(Struct, frozen=True):

@@ -1,19 +1,22 @@
-"""Which op library supplies each op that a host's core lacks."""
+"""Which libraries and cores have an op, and why a host has none that does."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
 
 from oplink.catalog import lookup, records
 from oplink.catalog.answers import CORE
-from oplink.catalog.hosts import WINDOWS, Host, Platform, rank
-from oplink.catalog.known_ops import family_of
+from oplink.catalog.hosts import Host, rank
+from oplink.catalog.index import is_proven as is_proven
+from oplink.catalog.index import merit_of, windows_targets
+from oplink.catalog.index import offered as offered
+from oplink.catalog.index import proven as proven
 from oplink.catalog.recipes import Broken
-from oplink.catalog.targets import NEVER_BUILT, ROUTES, WORST_FIRST, Route, Target
-from oplink.errors import UsageError
+from oplink.catalog.targets import Target
 from oplink.models import graphs
-from oplink.models.op_attrs import Mismatch, Usage, mismatches, since
+from oplink.models.op_attrs import since
+
+catalog_targets = windows_targets
 
 
 @dataclass(frozen=True)
@@ -34,34 +37,6 @@ class Unsupplied:
     advice: str
     attribute: str | None = None
     """Set if the core has the op, and refuses this attribute of it."""
-
-
-@dataclass(frozen=True)
-class Supply:
-    """What a host needs besides its core, to run some ops."""
-
-    host: Host
-    supplied: tuple[Supplied, ...]
-    unsupplied: tuple[Unsupplied, ...]
-    mismatches: tuple[Mismatch, ...] = ()
-
-    def bundles(self) -> list[tuple[Target, frozenset[str]]]:
-        """Each target, with the libraries that are needed of it."""
-        targets = {item.target.name: item.target for item in self.supplied}
-        return [
-            (target, frozenset(s.library for s in self.supplied if s.target.name == name))
-            for name, target in sorted(targets.items())
-        ]
-
-
-@cache
-def _all_targets() -> tuple[Target, ...]:
-    return tuple(lookup.all_targets())
-
-
-@cache
-def catalog_targets() -> tuple[Target, ...]:
-    return tuple(target for target in _all_targets() if target.platform == WINDOWS)
 
 
 _library_ops: dict[tuple[object, ...], dict[str, frozenset[str]]] = {}
@@ -96,151 +71,6 @@ def _kernel_ops(target: Target, library: str) -> set[str]:
     return {op for op in ops if not peers <= records.core_ops().get(op, frozenset())}
 
 
-def offered(
-    host: Host, platform: Platform = WINDOWS, route: Route | None = None, first: str | None = None
-) -> list[Target]:
-    """The newest release that fits, of every catalog recipe and by every route.
-
-    `first` leads, and the best proven follow it.
-    """
-    newest = {
-        (target.recipe.name, target.route): target
-        for target in _targets_of(host)
-        if target.platform == platform and route in (None, target.route)
-    }
-    targets = sorted(newest.values(), key=proof, reverse=True)
-    return (lookup.select(first, [host], platform, route) if first else []) + targets
-
-
-def _targets_of(host: Host) -> list[Target]:
-    if lookup.hosts().get(host.name) == host:
-        return [target for target in _all_targets() if target.host.name == host.name]
-    folders = map(lookup.recipe_folder, lookup.recipe_names())
-    return [target for folder in folders for target in lookup.recipe_targets(folder, [host])]
-
-
-def proof(target: Target) -> tuple[int, int]:
-    """Sorts the best proven target last; of equals, the one by the preferred route."""
-    return _proven_status(target), -list(ROUTES).index(target.route)
-
-
-def _proven_status(target: Target) -> int:
-    """A user's own core has no record, so the hosts of its version speak for it.
-
-    They do so for the adapter too, which asks only for the C API that they all share.
-    """
-    own_only = target.host.traits.in_catalog and target.route != "adapter"
-    if own_only or target.name in records.targets():
-        return WORST_FIRST.index(target.status)
-    return _best_statuses().get(_kin(target), WORST_FIRST.index(NEVER_BUILT))
-
-
-def _kin(target: Target) -> tuple[object, ...]:
-    return target.folder, target.release.version, target.platform, target.route, target.host.minor
-
-
-@cache
-def _best_statuses() -> dict[tuple[object, ...], int]:
-    recorded = (target for target in _all_targets() if target.name in records.targets())
-    ranked = sorted(recorded, key=lambda target: WORST_FIRST.index(target.status))
-    return {_kin(target): WORST_FIRST.index(target.status) for target in ranked}
-
-
-def is_proven(target: Target) -> bool:
-    """Whether it has been built, and so is pinned too. Advice names no other target."""
-    return _proven_status(target) > WORST_FIRST.index(NEVER_BUILT)
-
-
-def proven(host: Host, platform: Platform = WINDOWS) -> list[Target]:
-    return list(filter(is_proven, offered(host, platform)))
-
-
-def supply(
-    ops: Iterable[str],
-    host: Host,
-    targets: Sequence[Target] | None = None,
-    attrs: Usage | None = None,
-) -> Supply:
-    """With `attrs`, an op whose nodes the core would refuse counts as unsupplied."""
-    ops, core = sorted(ops), recorded_as(host)
-    # Later entries win, so that the first target does.
-    sources = {
-        op: (library, target)
-        for target in reversed(_widest(offered(host) if targets is None else targets, set(ops)))
-        for library, defined in library_ops(target).items()
-        for op in defined
-    }
-    supplied, lacking = [], []
-    for op in ops:
-        library, target = sources.get(op, ("", None))
-        in_core = core in records.core_ops().get(op, ())
-        if target and not (in_core and target.known_ops().get(library)):
-            supplied.append(Supplied(op, library, target))
-        elif family := family_of(op):
-            lacking.append(Unsupplied(op, family.reason, family.advice))
-        elif not in_core:
-            lacking.append(why_absent(op, host))
-    absent = {item.op for item in lacking}
-    usage = {op: uses for op, uses in (attrs or {}).items() if op not in absent}
-    found = mismatches(usage, host.minor)
-    lacking += [_refused(item, host) for item in found if item.effect == "refused"]
-    return Supply(host, tuple(supplied), tuple(lacking), found)
-
-
-def recorded_as(host: Host) -> str:
-    """The host whose ops it has: itself, or else the core of its version's wheel."""
-    if host.name in records.core_ops().get("NoOp", ()):
-        return host.name
-    if core := next((core for core in lookup.wheel_cores() if core.minor == host.minor), None):
-        return core.name
-    raise UsageError(
-        f"oplink has no record of the ops of TensorFlow {host.minor}, so it cannot tell.",
-        f"It knows these: {', '.join(core.minor for core in lookup.wheel_cores())}.",
-    )
-
-
-def _widest(targets: Sequence[Target], ops: set[str]) -> list[Target]:
-    """A recipe gives one bundle, so a route yields to a proven one that has more of the ops."""
-    held = [(target, ops.intersection(chain(*library_ops(target).values()))) for target in targets]
-    return [
-        target
-        for target, own in held
-        if not any(
-            other.folder == target.folder and other.route != target.route and more > own
-            for other, more in held
-            if is_proven(other)
-        )
-    ]
-
-
-def best_supply(
-    ops: Collection[str],
-    attrs: Usage | None = None,
-    hosts: Iterable[Host] | None = None,
-    platform: Platform = WINDOWS,
-) -> Supply:
-    """The host on which proven targets make the most ops work; of equals, the most used."""
-    best: tuple[tuple[int, ...], Supply] | None = None
-    for host in sorted(hosts or lookup.hosts().values(), key=rank, reverse=True):
-        found = supply(ops, host, proven(host, platform), attrs)
-        cost = (
-            len(found.unsupplied) + sum(bool(item.broken) for item in found.supplied),
-            sum(item.effect == "ignored" for item in found.mismatches),
-            sum(ROUTES[item.target.route].compiles for item in found.supplied),
-        )
-        if best is None or cost < best[0]:
-            best = (cost, found)
-        if cost == (sum(not _is_available(op) for op in ops), 0, 0):
-            break
-    assert best
-    return best[1]
-
-
-def preference(host: Host) -> tuple[object, ...]:
-    """The released name of `catalog.hosts.rank`."""
-    return rank(host)
-
-
 def some_hosts(hosts: Iterable[Host], most: int = 4, like: Host | None = None) -> str:
     """The most used first, and before them those of the same kind as `like`."""
     ranked = sorted(hosts, key=lambda h: (bool(like and h.kind == like.kind), rank(h)))
@@ -253,11 +83,11 @@ def definers(op: str) -> tuple[Supplied, ...]:
     """The Windows targets that hold the op. The best proven comes last."""
     found = (
         Supplied(op, library, target)
-        for target in catalog_targets()
+        for target in windows_targets()
         for library, ops in library_ops(target).items()
         if op in ops
     )
-    return tuple(sorted(found, key=lambda item: (proof(item.target), rank(item.target.host))))
+    return tuple(sorted(found, key=lambda item: merit_of(item.target)))
 
 
 def built_into(op: str) -> list[Host]:
@@ -269,17 +99,6 @@ def built_into(op: str) -> list[Host]:
         if not item.target.known_ops().get(item.library)
     }
     return [h for h in lookup.hosts().values() if h.name in owners and h.minor not in kernels]
-
-
-def _is_available(op: str) -> bool:
-    return not family_of(op) and (op in records.core_ops() or bool(definers(op)))
-
-
-def _refused(item: Mismatch, host: Host) -> Unsupplied:
-    hosts = [one for one in lookup.hosts().values() if one.minor in item.versions]
-    other = f"Use a host that takes it ({some_hosts(hosts, like=host)}), or export" if hosts else ""
-    advice = f"{other or 'Export'} the model again with TensorFlow {host.minor}."
-    return Unsupplied(item.op, item.reason, advice, item.attribute)
 
 
 def why_absent(op: str, host: Host) -> Unsupplied:
@@ -314,7 +133,7 @@ def why_absent(op: str, host: Host) -> Unsupplied:
 @cache
 def known_libraries() -> tuple[tuple[Target, str, frozenset[str]], ...]:
     """Each library of each release and route once, with its ops, even if bundles lack it."""
-    one_each = {(t.folder, t.release.version, t.route): t for t in catalog_targets()}
+    one_each = {(t.folder, t.release.version, t.route): t for t in windows_targets()}
     return tuple(
         (target, library, frozenset(ops))
         for target in one_each.values()

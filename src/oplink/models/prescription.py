@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host, Platform, rank
+from oplink.catalog.index import is_proven, proven
 from oplink.catalog.messages import Language
-from oplink.catalog.targets import ROUTES, Target
+from oplink.catalog.targets import Target
 from oplink.errors import ToolError
-from oplink.models.offers import is_proven, library_ops, proven
+from oplink.models.offers import library_ops
 from oplink.toolchains.msvc import find_msvc
 
 Command = tuple[str, ...]
@@ -91,7 +92,7 @@ def build_for(model: str, targets: Sequence[Target], asker: Asker) -> Command | 
 
 def obstacle(targets: Sequence[Target]) -> str:
     """A sentence on the tools that these targets need and this machine lacks. Empty if none."""
-    compiled = sorted({target.recipe.name for target in targets if ROUTES[target.route].compiles})
+    compiled = sorted({target.recipe.name for target in targets if target.rule.compiles})
     if not (lacking := list(_lacking_tools()) if compiled else []):
         return ""
     return (

@@ -18,7 +18,7 @@ from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, version_key
 from oplink.hosts.plan import Step, follow
 from oplink.hosts.provide import start_host
-from oplink.models.offers import supply
+from oplink.models.supply import supply
 from oplink.resources import RECIPES
 from oplink.runcheck.cases import ops_of
 from oplink.runcheck.check import run_check
