@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from oplink.catalog.hosts import version_key
+from oplink.catalog.hosts import Platform, version_key
 from oplink.catalog.strict import Strict, load
 from oplink.resources import RECIPES
 
@@ -37,6 +37,15 @@ class TargetRecord(Strict, frozen=True):
 
     status: Literal["run-checked", "loaded, not run", "link-checked, not run", "does not fit"]
     ran_on: str | None = None
+
+
+class ReleaseRecord(Strict, frozen=True):
+    """A release of one of upstream's Python packages."""
+
+    tensorflow: str
+    """The minor version that it is compiled for."""
+    pythons: dict[Platform, tuple[str, ...]]
+    """The versions of Python for which it has a wheel."""
 
 
 class AttrForm(Strict, frozen=True):
@@ -93,6 +102,12 @@ def cores() -> dict[str, CoreRecord]:
 def targets() -> dict[str, TargetRecord]:
     """By target name."""
     return _read("targets", dict[str, TargetRecord], {})
+
+
+@cache
+def releases() -> dict[str, dict[str, ReleaseRecord]]:
+    """Package -> version -> its release, oldest first."""
+    return _read("releases", dict[str, dict[str, ReleaseRecord]], {})
 
 
 @cache
