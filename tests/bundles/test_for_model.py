@@ -7,9 +7,9 @@ from support.tools import manifest_of, oplink, require_windows_programs
 
 from oplink import files
 from oplink.binary.protos import message
-from oplink.bundles import for_model
 from oplink.resources import RECIPES
 from oplink.runcheck.check import UserModel
+from oplink.runcheck.loadable import contents_hash
 
 TEXT = RECIPES / "tensorflow-text/answers/2.10.0"
 HOST = ("--host", "tfjava-0.5.0")
@@ -117,7 +117,7 @@ def test_the_key_of_a_model_is_all_that_a_host_reads_and_no_more(tmp_path):
     def key(changes):
         for name, data in changes.items():
             files.write_whole(tmp_path / name, data) if data else (tmp_path / name).unlink()
-        return for_model.contents_hash(UserModel(tmp_path))
+        return contents_hash(UserModel(tmp_path))
 
     first = key({"saved_model.pb": b"graph", "assets/.vocab": b"a", "variables/index": b"v"})
     assert key({"dist/bundle.zip": b"zip", "README.md": b"text"}) == first

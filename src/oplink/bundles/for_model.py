@@ -18,26 +18,25 @@ from oplink.catalog.targets import Route, Target
 from oplink.errors import LinkError, RunError
 from oplink.hosts import provide
 from oplink.hosts.cores import Core
-from oplink.models import graphs, read
+from oplink.models import graphs
 from oplink.models.op_attrs import Usage
 from oplink.models.read import SAVED_MODEL_FILES, Model
 from oplink.models.supply import Supply, best_supply, supply
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.job import Options, Subset
 from oplink.runcheck.check import UserModel, run_check
-
-_READ_AT_LOAD = (*SAVED_MODEL_FILES, "fingerprint.pb", "variables", "assets")
+from oplink.runcheck.loadable import as_loadable, contents_hash
 
 
 def supplies_for(
-    model: Model | Sequence[Model],
+    models: Sequence[Model],
     chosen: Sequence[Host],
     platforms: Sequence[Platform],
     recipe: str | None = None,
     route: Route | None = None,
 ) -> list[Supply]:
     """What the models need on each host and platform. `recipe` is searched before the catalog."""
-    usage = _usage(_distinct(model))
+    usage = _usage(_distinct(models))
     if not chosen and recipe:
         chosen = [lookup.select(recipe, platform=platforms[0], route=route)[-1].host]
     elif not chosen:
@@ -53,10 +52,9 @@ def supplies_for(
     return supplies
 
 
-def _distinct(model: Model | Sequence[Model]) -> list[Model]:
+def _distinct(models: Sequence[Model]) -> list[Model]:
     """In an order of their own, so that the order of the options does not matter."""
-    given = [model] if isinstance(model, Model) else model
-    by_place = {one.path.resolve(): one for one in given}
+    by_place = {one.path.resolve(): one for one in models}
     return sorted(by_place.values(), key=lambda one: (_name(one), one.data))
 
 
@@ -105,17 +103,17 @@ def _require_working(found: Supply, usage: Usage, core: Core | None = None) -> N
 
 
 def build_for(
-    model: Model | Sequence[Model], found: Supply, options: Options, cache: Cache
+    models: Sequence[Model], found: Supply, options: Options, cache: Cache
 ) -> list[Bundle]:
     """One bundle for each recipe that the models need."""
-    several, wanted = _distinct(model), found.bundles()
+    several, wanted = _distinct(models), found.bundles()
     if not wanted:
         return []
     _require_working(found, _usage(several), options.core)
     first = wanted[0][0]
     with cache.scratch() as work:
         checked = several if runs(first, options) else []
-        ready = [loadable(one, work / str(number)) for number, one in enumerate(checked)]
+        ready = [as_loadable(one, work / str(number)) for number, one in enumerate(checked)]
         # No one of several bundles can load a model alone.
         alone = ready[0] if len(wanted) == len(ready) == 1 else None
         key = contents_hash(alone) if alone else ""
@@ -144,40 +142,6 @@ def _label(several: Sequence[Model], libraries: frozenset[str]) -> str:
     words = re.sub(r"[^a-z0-9]+", "-", names.lower())[:24].strip("-") or "model"
     hashes = (hashlib.sha256(model.data).hexdigest() for model in several)
     return f"{words}-{files.key(*hashes, *sorted(libraries))[:8]}"
-
-
-def contents_hash(model: UserModel) -> str:
-    """Changes with anything that a host reads to load the model, and with nothing beside it.
-
-    Files of answers hold it, so it is the same on every system and in every release.
-    """
-    if model.path.is_file():
-        return files.sha256(model.path)
-    tops = [model.path / name for name in _READ_AT_LOAD]
-    read = (path for top in tops for path in (top, *top.rglob("*")) if path.is_file())
-    lines = sorted(f"{files.sha256(p)}  {p.relative_to(model.path).as_posix()}\n" for p in read)
-    return hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
-
-
-def loadable(model: Model, work: Path) -> UserModel:
-    """The model in a form that every host loads: a SavedModel with tags, or a binary graph."""
-    graph, name = model.graph, str(model.path)
-    work.mkdir(exist_ok=True)
-    named = model.member or model.path.name in SAVED_MODEL_FILES
-    if graph.form == "SavedModel" and named and graph.tags:
-        folder = read.unpack(model, work) if model.member else model.path.absolute().parent
-        return UserModel(folder, graph.tags, name)
-    if not model.is_text:
-        (work / "graph.pb").write_bytes(graphs.graph_def(graph.form, model.data))
-        return UserModel(work / "graph.pb", name=name)
-    # Hosts parse text only as a SavedModel, so make one of it.
-    text, tags = model.data, graph.tags
-    if graph.form == "GraphDef":
-        text, tags = b'meta_info_def { tags: "serve" }\ngraph_def {\n%b\n}' % text, ("serve",)
-    if graph.form != "SavedModel":
-        text = b"meta_graphs {\n%b\n}\n" % text
-    (work / "saved_model.pbtxt").write_bytes(text)
-    return UserModel(work, tags, name)
 
 
 def libraries_of(bundles: Sequence[Bundle], folder: Path) -> dict[str, Path]:

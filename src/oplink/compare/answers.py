@@ -1,7 +1,7 @@
 """Where the reference's answers come from: a running reference, or a file that holds them.
 
 The file is a line of JSON, the `Header`, and then a gzip stream with a frame for each batch: eight
-bytes of length, little-endian, and a MessagePack map from the SHA-256 of each call to its `Answer`.
+bytes of length, little-endian, and a MessagePack map from the SHA-256 of each call to its `Reply`.
 """
 
 import gzip
@@ -18,14 +18,14 @@ from oplink import files
 from oplink.cache.archives import DAMAGE
 from oplink.errors import InputError, UsageError
 from oplink.progress import Progress
-from oplink.runcheck.serving import Answer, Promise, Server
+from oplink.runcheck.serving import Promise, Reply, Server
 
 FORMAT = 1
 _KIND = "oplink answers"
 _LENGTH = struct.Struct("<Q")
 _LONGEST_HEADER = 1 << 16
 _AGAIN = "Record it again with --record, and copy it as a binary file."
-NOT_ASKED = Answer(error="It was not asked.", crashed=True)
+NOT_ASKED = Reply(error="It was not asked.", crashed=True)
 
 
 class Header(msgspec.Struct, frozen=True, tag_field="kind", tag=_KIND):
@@ -45,7 +45,7 @@ class _Versioned(msgspec.Struct, tag_field="kind", tag=_KIND):
     format: int
 
 
-class Source(Protocol):
+class Respondent(Protocol):
     def ask_batch(self, request: bytes, lines: int) -> Promise:
         """Batches are asked for in order, and awaited in order."""
 
@@ -69,7 +69,7 @@ class Live:
             return lambda: NOT_ASKED
         promise = self.ask(request)
 
-        def answer() -> Answer:
+        def answer() -> Reply:
             if promise().crashed and not self._crashed:
                 self._crashed = True
                 self._progress.warn("The reference crashed, so it now gets one line at a time.")
@@ -102,17 +102,17 @@ class Recorded:
                 pass
         file.seek(start)
         self._stream = gzip.GzipFile(fileobj=file)
-        self._frame: dict[bytes, Answer] = {}
+        self._frame: dict[bytes, Reply] = {}
 
     def ask(self, request: bytes) -> Promise:
         return lambda: self._frame.get(_key(request), NOT_ASKED)
 
     def ask_batch(self, request: bytes, lines: int) -> Promise:
-        def answer() -> Answer:
+        def answer() -> Reply:
             with self._sound():
                 (size,) = _LENGTH.unpack(self._stream.read(_LENGTH.size))
                 data = self._stream.read(min(size, 1 << 32))
-                self._frame = msgspec.msgpack.decode(data, type=dict[bytes, Answer])
+                self._frame = msgspec.msgpack.decode(data, type=dict[bytes, Reply])
                 return self._frame[_key(request)]
 
         return answer
@@ -129,7 +129,7 @@ class Recorder:
     def __init__(self, stream: gzip.GzipFile) -> None:
         self._stream = stream
 
-    def add(self, frame: Mapping[bytes, Answer]) -> None:
+    def add(self, frame: Mapping[bytes, Reply]) -> None:
         """The answers to a batch and to its lines, by their requests."""
         data = msgspec.msgpack.encode({_key(request): one for request, one in frame.items()})
         self._stream.write(_LENGTH.pack(len(data)) + data)

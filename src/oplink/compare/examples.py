@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from oplink.binary.protos import message
-from oplink.compare.tensors import Index, letter_of, type_name
+from oplink.compare.tensors import Dims, letter_of, type_name
 from oplink.errors import InputError
 from oplink.models.signatures import Port, Signature
 from oplink.runcheck.serving import packed
@@ -22,10 +22,10 @@ _BATCH_CHARACTERS = 1 << 22
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 
 
-class Input(NamedTuple):
+class Piece(NamedTuple):
     """What one example gives to one input, without the dimension of the batch."""
 
-    shape: Index
+    shape: Dims
     items: tuple[bytes, ...]
     """Each string, or else all the numbers as one."""
 
@@ -33,7 +33,7 @@ class Input(NamedTuple):
 class Example(NamedTuple):
     line: int
     text: str
-    inputs: tuple[Input, ...]
+    inputs: tuple[Piece, ...]
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ class Examples:
         return all(p.shape is None or p.shape[:1] in ((-1,), (1,)) for p in self.signature.inputs)
 
     @cached_property
-    def _shapes(self) -> list[Index | None]:
+    def _shapes(self) -> list[Dims | None]:
         """What the signature asks of one example."""
         return [port.shape and port.shape[self._batched :] for port in self.signature.inputs]
 
     @cached_property
-    def _text_input(self) -> Index | None:
+    def _text_input(self) -> Dims | None:
         """The shape of the one string that the signature takes, if that is all that it takes."""
         (port, *others), shape = self.signature.inputs, self._shapes[0] or ()
         takes_text = not others and letter_of(port.dtype) == "" and set(shape) <= {-1, 1}
@@ -67,7 +67,7 @@ class Examples:
             try:
                 if text_shape is not None and not (is_json and line.strip()):
                     text = b"" if is_json else line.encode()
-                    yield Example(number, line, (Input(text_shape, (text,)),))
+                    yield Example(number, line, (Piece(text_shape, (text,)),))
                 elif line.strip():
                     line.encode()
                     yield Example(number, line, self._from_json(line, number))
@@ -99,7 +99,7 @@ class Examples:
     def _not_unicode(self, number: int) -> InputError:
         return self._refusal(number, "is not UTF-8", "Save the file as UTF-8.")
 
-    def _from_json(self, line: str, number: int) -> tuple[Input, ...]:
+    def _from_json(self, line: str, number: int) -> tuple[Piece, ...]:
         ports = self.signature.inputs
         try:
             given = json.loads(line)
@@ -140,7 +140,7 @@ class Examples:
         if not self._batched or any(p.shape and p.shape[0] == 1 for p in self.signature.inputs):
             size = 1
         batch: list[Example] = []
-        shapes: list[Index] = []
+        shapes: list[Dims] = []
         characters = 0
         for example in self:
             before, shapes = shapes, [one.shape for one in example.inputs]
@@ -168,9 +168,9 @@ class Examples:
         return packed(tensors)
 
 
-def _input(value: Any, port: Port, wanted: Index | None) -> Input:
+def _input(value: Any, port: Port, wanted: Dims | None) -> Piece:
     """Raises ValueError, with what the value is that it should not be."""
-    shape: Index = ()
+    shape: Dims = ()
     values = [value]
     while values and all(isinstance(one, list) for one in values):
         if len(set(map(len, values))) > 1:
@@ -194,8 +194,8 @@ def _input(value: Any, port: Port, wanted: Index | None) -> Input:
             raise ValueError(f"{shown}, where the model takes {type_name(port.dtype)}")
     try:
         if not letter:
-            return Input(shape, tuple(one.encode() for one in values))
-        return Input(shape, (struct.pack(f"<{len(values)}{letter}", *values),))
+            return Piece(shape, tuple(one.encode() for one in values))
+        return Piece(shape, (struct.pack(f"<{len(values)}{letter}", *values),))
     except (struct.error, OverflowError):
         raise ValueError(f"a number that {type_name(port.dtype)} cannot hold") from None
     except UnicodeEncodeError:

@@ -16,7 +16,7 @@ from oplink.compare.answers import (
     Header,
     Live,
     Recorded,
-    Source,
+    Respondent,
     recording,
     require_replaceable,
 )
@@ -35,6 +35,7 @@ from oplink.models.supply import Supply, best_supply
 from oplink.projects.choice import Choice, choose_hosts
 from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel
+from oplink.runcheck.loadable import as_loadable, contents_hash
 from oplink.runcheck.serving import Server
 from oplink.toolchains.machine import machine_for, native_platform, why_not
 
@@ -114,7 +115,7 @@ def compare(wanted: Comparison, cache: Cache) -> CompareReport:
         if wanted.against:
             recorded = Recorded(stack.enter_context(wanted.against.open("rb")), wanted.against)
         work = stack.enter_context(cache.scratch())
-        loadable = for_model.loadable(model, work / "model")
+        loadable = as_loadable(model, work / "model")
         if recorded:
             name = _require_same_model(wanted, recorded.header, loadable)
         examples = Examples(wanted.inputs, choose_signature(model, name))
@@ -130,7 +131,7 @@ def compare(wanted: Comparison, cache: Cache) -> CompareReport:
 
 def _require_same_model(wanted: Comparison, header: Header, model: UserModel) -> str:
     """Gives the signature that was recorded."""
-    if for_model.contents_hash(model) != header.model_sha256:
+    if contents_hash(model) != header.model_sha256:
         raise InputError(
             f"{wanted.against} holds the answers of another model than {wanted.model}.",
             "Copy the model unchanged, with its assets' line ends, or record again.",
@@ -168,7 +169,7 @@ def _running(reference: Reference, subject: _Subject, cache: Cache) -> Iterator[
 def _windows(subject: _Subject, found: Supply, choice: Choice, cache: Cache) -> Server:
     # The comparison is the run check here.
     options = Options(cache.root / "bundles" / "compare", verify=False, core=choice.core)
-    bundles = for_model.build_for(subject.model, found, options, cache)
+    bundles = for_model.build_for([subject.model], found, options, cache)
     libraries = for_model.libraries_of(bundles, subject.work / "bundles")
     core = choice.core or provide.link_core(found.host, WINDOWS, cache)
     runner = provide.start_host(found.host, WINDOWS, core, cache)
@@ -184,9 +185,9 @@ def _compare(
     cache: Cache,
 ) -> CompareReport:
     ops = subject.model.graph.ops
-    (found,) = for_model.supplies_for(subject.model, choice.hosts, [WINDOWS])
+    (found,) = for_model.supplies_for([subject.model], choice.hosts, [WINDOWS])
     with ExitStack() as stack:
-        source: Source
+        source: Respondent
         if recorded:
             source, packages, size = recorded, recorded.header.reference, recorded.header.batch
         else:
@@ -247,7 +248,7 @@ def _record(
     host = choice.hosts[0] if choice.hosts else best_supply(graph.ops, graph.attrs).host
     reference = references.choose(graph.ops, host.minor, wanted.reference, cache)
     packages = references.packages_of(reference, graph.ops)
-    hashes = for_model.contents_hash(subject.loadable), subject.examples_sha256
+    hashes = contents_hash(subject.loadable), subject.examples_sha256
     header = Header(FORMAT, __version__, *hashes, subject.count, name, size, packages)
     with (
         recording(path, header) as recorder,

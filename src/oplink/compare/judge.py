@@ -8,11 +8,11 @@ from itertools import islice
 from typing import TypeVar
 
 from oplink.compare import tensors
-from oplink.compare.answers import NOT_ASKED, Source
+from oplink.compare.answers import NOT_ASKED, Respondent
 from oplink.compare.examples import Example, Examples
 from oplink.compare.report import Difference, Shown, Side
 from oplink.errors import RunError
-from oplink.runcheck.serving import Answer, Promise, Server, unpacked
+from oplink.runcheck.serving import Promise, Reply, Server, unpacked
 
 MOST_CRASHES = 10
 """Each costs a start of the host."""
@@ -46,7 +46,7 @@ class Tally:
 @dataclass
 class Judge:
     examples: Examples
-    reference: Source
+    reference: Respondent
     windows: Server
     tolerance: float
     show: int
@@ -72,7 +72,7 @@ class Judge:
     def _gives_up(self) -> bool:
         return max(self.windows.crashes, self._reference_crashes) >= MOST_CRASHES
 
-    def _agree(self, theirs: Answer, ours: Answer) -> bool:
+    def _agree(self, theirs: Reply, ours: Reply) -> bool:
         """Whether both answered, and alike."""
         if theirs.error is not None or ours.error is not None:
             return False
@@ -81,7 +81,7 @@ class Judge:
         pairs = zip(unpacked(theirs.outputs), unpacked(ours.outputs), strict=True)
         return all(tensors.agree(*pair, self.tolerance) for pair in pairs)
 
-    def _judge_batch(self, batch: list[Example], theirs: Answer, ours: Answer) -> None:
+    def _judge_batch(self, batch: list[Example], theirs: Reply, ours: Reply) -> None:
         """Outputs are padded, ragged or summed over a batch, so its lines are then run alone."""
         tally = self.tally
         if len(batch) == 1:
@@ -104,7 +104,7 @@ class Judge:
         elif theirs != NOT_ASKED:
             tally.notes.setdefault("batch", batch_failure(batch, theirs))
 
-    def _judge_line(self, example: Example, theirs: Answer, ours: Answer) -> None:
+    def _judge_line(self, example: Example, theirs: Reply, ours: Reply) -> None:
         tally = self.tally
         tally.compared += 1
         self._reference_crashes += theirs.crashed
@@ -123,7 +123,7 @@ class Judge:
             if len(tally.differences) < self.show:
                 tally.differences.append(self._described([example], theirs, ours))
 
-    def _described(self, batch: list[Example], theirs: Answer, ours: Answer) -> Difference:
+    def _described(self, batch: list[Example], theirs: Reply, ours: Reply) -> Difference:
         where = (batch[0].line, batch[-1].line, _cut(batch[0].text))
         if theirs.error is not None or ours.error is not None:
             failed = Side(error=theirs.error), Side(error=ours.error)
@@ -136,7 +136,7 @@ class Judge:
         return Difference(*where, port.key, index, *sides)
 
 
-def batch_failure(batch: list[Example], answer: Answer) -> str:
+def batch_failure(batch: list[Example], answer: Reply) -> str:
     which = "them and all later lines" if answer.crashed else "them"
     return (
         f"The reference failed on lines {batch[0].line} to {batch[-1].line} as one batch, so it "
@@ -155,7 +155,7 @@ def _cut(text: str) -> str:
     return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "..."
 
 
-def _shown(value: tensors.Value | None) -> Shown:
+def _shown(value: tensors.Element | None) -> Shown:
     if isinstance(value, bytes):
         return _cut(value.decode(errors="backslashreplace"))
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value

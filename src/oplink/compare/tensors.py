@@ -8,8 +8,8 @@ from typing import Any
 
 from oplink.binary.protos import TYPE_NAMES
 
-Value = bool | int | float | bytes
-Index = tuple[int, ...]
+Element = bool | int | float | bytes
+Dims = tuple[int, ...]
 
 # struct's letter for each type. A complex number counts as two floats in one more dimension.
 _LETTERS = {
@@ -30,12 +30,12 @@ def letter_of(dtype: int) -> str | None:
     return _LETTERS.get(type_name(dtype))
 
 
-def shape_of(tensor: Any) -> Index:
+def shape_of(tensor: Any) -> Dims:
     pairs = (2,) if type_name(tensor.dtype).startswith("complex") else ()
     return (*(dim.size for dim in tensor.tensor_shape.dim), *pairs)
 
 
-def _values(tensor: Any) -> Sequence[Value]:
+def _values(tensor: Any) -> Sequence[Element]:
     letter, data = letter_of(tensor.dtype), tensor.tensor_content
     if not letter:
         return list(tensor.string_val)
@@ -46,7 +46,7 @@ def _values(tensor: Any) -> Sequence[Value]:
     return struct.unpack(f"<{len(data) // struct.calcsize(letter)}{letter}", data)
 
 
-def _same(one: Value | None, other: Value | None, tolerance: float) -> bool:
+def _same(one: Element | None, other: Element | None, tolerance: float) -> bool:
     if isinstance(one, float) and isinstance(other, float):
         close = math.isclose(one, other, rel_tol=tolerance, abs_tol=tolerance)
         return close or (math.isnan(one) and math.isnan(other))
@@ -69,7 +69,7 @@ def agree(one: Any, other: Any, tolerance: float) -> bool:
     )
 
 
-def _at(indices: Iterator[Index], tensor: Any) -> Iterator[Value | None]:
+def _at(indices: Iterator[Dims], tensor: Any) -> Iterator[Element | None]:
     """The value at each of some indices, which run in order over at least the tensor's shape."""
     shape, values = shape_of(tensor), iter(_values(tensor))
     for index in indices:
@@ -79,7 +79,7 @@ def _at(indices: Iterator[Index], tensor: Any) -> Iterator[Value | None]:
 
 def first_difference(
     one: Any, other: Any, tolerance: float
-) -> tuple[Index, Value | None, Value | None] | None:
+) -> tuple[Dims, Element | None, Element | None] | None:
     """A value is None where its tensor has ended. None if only the shapes can be told apart."""
     shapes = shape_of(one), shape_of(other)
     if len(shapes[0]) != len(shapes[1]):

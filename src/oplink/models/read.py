@@ -1,5 +1,6 @@
 """Finding the graph in whatever a user calls a model."""
 
+import codecs
 import io
 import posixpath
 import re
@@ -186,10 +187,10 @@ def _parse(path: Path, member: str | None, data: bytes) -> Model:
     _refuse_other_formats(label, data[:HEAD])
     if graph := graphs.from_binary(data):
         return Model(path, member, graph, data, is_text=False)
-    if identify(files.text(data[:HEAD]).rstrip("\x1a").encode()).format != "text":
+    if identify(data[:HEAD]).format != "text" and not data.startswith(codecs.BOM_UTF16_LE):
         raise InputError(f"{label} is cut short, damaged, or not a graph.", f"{_AGAIN} {_GIVE}")
     # TensorFlow escapes whatever is not ASCII, so only a comment can be in another encoding.
-    text = files.text(data).rstrip("\x1a")
+    text = files.text(data)
     try:
         graph = graphs.from_text(text)
     except ValueError as error:

@@ -30,7 +30,7 @@ MOST_TENSORS = 256
 _PATIENCE = 10.0  # seconds for a host to see that its plan is gone
 
 
-class Answer(Struct, frozen=True, array_like=True):
+class Reply(Struct, frozen=True, array_like=True):
     """What came of a call. Files of answers hold these."""
 
     outputs: bytes = b""
@@ -40,7 +40,7 @@ class Answer(Struct, frozen=True, array_like=True):
     """The host ended or hung. `error` says which."""
 
 
-Promise = Callable[[], Answer]
+Promise = Callable[[], Reply]
 """Waits for an answer."""
 
 
@@ -89,7 +89,7 @@ def _codec(signature: Signature) -> tuple[bytes, list[str], list[str]]:
 @dataclass
 class _Call:
     request: bytes
-    answer: Answer | None = None
+    answer: Reply | None = None
 
 
 class _Process:
@@ -174,7 +174,7 @@ class Server:
         if self._process:
             self._process.send(request)
 
-        def answer() -> Answer:
+        def answer() -> Reply:
             while call.answer is None:
                 self._open[0].answer = self._next_answer()
                 self._open.popleft()
@@ -193,7 +193,7 @@ class Server:
                 self._process.send(call.request)
         return self._process
 
-    def _next_answer(self) -> Answer:
+    def _next_answer(self) -> Reply:
         process = self._started()
         for step in self._steps[process.ended :]:
             outcome = process.next_outcome(self._timeout)
@@ -206,10 +206,10 @@ class Server:
         if isinstance(outcome, Finished):
             process.stop()
             self._process, self.crashes = None, self.crashes + 1
-            return Answer(error=self._how_it_fell(outcome), crashed=True)
+            return Reply(error=self._how_it_fell(outcome), crashed=True)
         if outcome.error is not None:
-            return Answer(error=_line(outcome.error))
-        return Answer(outcome.outputs[0])
+            return Reply(error=_line(outcome.error))
+        return Reply(outcome.outputs[0])
 
     def _how_it_fell(self, finished: Finished) -> str:
         if finished.code is None:
