@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from support.models import graph_def
-from support.reports import paste, printed
+from support.reports import paste, printed, report
 from support.tools import manifest_of, oplink, require_windows_programs
 
 from oplink import files
@@ -16,6 +16,11 @@ HOST = ("--host", "tfjava-0.5.0")
 FROZEN_TEXT = """
 node { name: "in" op: "Placeholder" attr { key: "dtype" value { type: DT_STRING } } }
 node { name: "out" op: "CaseFoldUTF8" input: "%s" }
+"""
+IGNORED = """
+node { name: "g" op: "GatherNd" input: "x" input: "i"
+  attr { key: "Tparams" value { type: DT_FLOAT } } attr { key: "Tindices" value { type: DT_INT32 } }
+  attr { key: "bad_indices_policy" value { s: "IGNORE" } } }
 """
 
 
@@ -46,6 +51,17 @@ def test_a_known_broken_library_fails_the_build_and_names_a_host(tmp_path, host,
     assert code == 5
     assert "wordpiece_tokenizer loads and then fails" in output
     assert f"Use a host on which it runs: {advised}" in output
+
+
+def test_an_ignored_attribute_gets_one_verdict_from_needs_and_build(tmp_path):
+    (model := tmp_path / "m.pbtxt").write_text(IGNORED)
+    for command in (["needs"], ["build", "--for"]):
+        code, output = printed(*command, model, "--host", "tfjava-1.0.0")
+        assert code != 0 and "may be wrong" in output and "bad_indices_policy" in output
+        assert printed(*command, model, "--host", "tfjava-1.1.0")[0] == 0
+    model.write_text(IGNORED + FROZEN_TEXT % "in")
+    advised = report("needs", model, "--host", "tfjava-1.0.0")["command"]
+    assert advised == ["oplink", "build", "tensorflow-text", "--host", "tfjava-1.0.0"]
 
 
 def test_every_model_of_several_counts(tmp_path):

@@ -21,7 +21,7 @@ from oplink.hosts.cores import Core
 from oplink.models import graphs
 from oplink.models.op_attrs import Usage
 from oplink.models.read import SAVED_MODEL_FILES, Model
-from oplink.models.supply import Supply, best_supply, supply
+from oplink.models.supply import Supply, best_supply, supply, way_around
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.job import Options, Subset
 from oplink.runcheck.check import UserModel, run_check
@@ -34,8 +34,13 @@ def supplies_for(
     platforms: Sequence[Platform],
     recipe: str | None = None,
     route: Route | None = None,
+    *,
+    compared: bool = False,
 ) -> list[Supply]:
-    """What the models need on each host and platform. `recipe` is searched before the catalog."""
+    """What the models need on each host and platform. `recipe` is searched before the catalog.
+
+    If the answers are going to be `compared`, a doubt about them is no obstacle.
+    """
     usage = _usage(_distinct(models))
     if not chosen and recipe:
         chosen = [lookup.select(recipe, platform=platforms[0], route=route)[-1].host]
@@ -47,8 +52,10 @@ def supplies_for(
         for platform in platforms
     ]
     for found in supplies:
-        require_supplied(found)
+        _require_supplied(found)
         _require_working(found, usage)
+        if not compared:
+            _require_understood(found)
     return supplies
 
 
@@ -66,13 +73,22 @@ def _usage(several: Sequence[Model]) -> Usage:
     return usage
 
 
-def require_supplied(found: Supply) -> None:
+def _require_supplied(found: Supply) -> None:
     if found.unsupplied:
         lines = (f"{item.op}: {item.reason}" for item in found.unsupplied)
         raise LinkError(
             "\n  ".join([f"No bundle can make this model run on {found.host.name}:", *lines]),
             "\n".join(dict.fromkeys(item.advice for item in found.unsupplied)),
         )
+
+
+def _require_understood(found: Supply) -> None:
+    if found.ignored:
+        cause = f"The answers of this model may be wrong on {found.host.name}:"
+        ways = dict.fromkeys(way_around(item, found.host) for item in found.ignored)
+        check = "If `oplink compare` agrees on your examples, build without --for."
+        reasons = (item.reason for item in found.ignored)
+        raise LinkError("\n  ".join([cause, *reasons]), "\n".join([*ways, check]))
 
 
 def _require_working(found: Supply, usage: Usage, core: Core | None = None) -> None:

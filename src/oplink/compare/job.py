@@ -185,7 +185,7 @@ def _compare(
     cache: Cache,
 ) -> CompareReport:
     ops = subject.model.graph.ops
-    (found,) = for_model.supplies_for([subject.model], choice.hosts, [WINDOWS])
+    (found,) = for_model.supplies_for([subject.model], choice.hosts, [WINDOWS], compared=True)
     with ExitStack() as stack:
         source: Respondent
         if recorded:

@@ -12,7 +12,7 @@ from oplink.catalog.index import proven
 from oplink.catalog.targets import Route
 from oplink.models.graphs import Graph
 from oplink.models.op_attrs import Effect
-from oplink.models.prescription import Asker, Command, build_for, obstacle
+from oplink.models.prescription import Asker, Command, build, build_for, obstacle
 from oplink.models.read import read_model
 from oplink.models.supply import Supply, best_supply, recorded_as, supply
 
@@ -132,7 +132,10 @@ def _command(path: Path, graph: Graph, found: Supply, asker: Asker) -> Command |
         found = best_supply(graph.ops, graph.attrs, [other] if other in alike else alike or [other])
     if found.unsupplied or any(item.broken for item in found.supplied):
         return None
-    return build_for(str(path.absolute()), [target for target, _ in found.bundles()], asker)
+    targets = [target for target, _ in found.bundles()]
+    if found.ignored:  # `build --for` refuses such a model
+        return build(targets[0], asker) if len(targets) == 1 else None
+    return build_for(str(path.absolute()), targets, asker)
 
 
 def _supply(graph: Graph, host: Host) -> Supply:

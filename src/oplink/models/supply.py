@@ -22,6 +22,11 @@ class Supply:
     unsupplied: tuple[Unsupplied, ...]
     mismatches: tuple[Mismatch, ...] = ()
 
+    @property
+    def ignored(self) -> list[Mismatch]:
+        """The attributes that the core ignores, so that the model's answers may be wrong."""
+        return [item for item in self.mismatches if item.effect == "ignored"]
+
     def bundles(self) -> list[tuple[Target, frozenset[str]]]:
         """Each target, with the libraries that are needed of it."""
         targets = {item.target.name: item.target for item in self.supplied}
@@ -102,7 +107,7 @@ def best_supply(
         found = supply(ops, host, index.proven(host, platform), attrs)
         cost = (
             len(found.unsupplied) + sum(bool(item.broken) for item in found.supplied),
-            sum(item.effect == "ignored" for item in found.mismatches),
+            len(found.ignored),
             sum(item.target.rule.compiles for item in found.supplied),
         )
         if best is None or cost < best[0]:
@@ -118,7 +123,10 @@ def _is_available(op: str) -> bool:
 
 
 def _refused(item: Mismatch, host: Host) -> Unsupplied:
+    return Unsupplied(item.op, item.reason, way_around(item, host), item.attribute)
+
+
+def way_around(item: Mismatch, host: Host) -> str:
     hosts = [one for one in lookup.hosts().values() if one.minor in item.versions]
     other = f"Use a host that takes it ({some_hosts(hosts, like=host)}), or export" if hosts else ""
-    advice = f"{other or 'Export'} the model again with TensorFlow {host.minor}."
-    return Unsupplied(item.op, item.reason, advice, item.attribute)
+    return f"{other or 'Export'} the model again with TensorFlow {host.minor}."

@@ -58,7 +58,7 @@ def _print(report: NeedsReport, name: str) -> None:
         say(f"\n{nothing}{item.reason}\n  {item.advice}")
     for mismatch in report.attributes:
         if mismatch.effect == "ignored":
-            say(f"\n{mismatch.reason}\n  The answers may be wrong: compare them with Python's.")
+            say(f"\n{mismatch.reason}\n  The answers may be wrong: `oplink compare` checks them.")
     if report.missing:
         echo()
         bundles: dict[str, list[tuple[str, int, str]]] = {}
