@@ -114,4 +114,4 @@ PIECES = st.sampled_from(
 def test_any_file_gives_calls_or_a_clear_error(read, pieces, ports):
     found = read(b"".join(pieces), ports, "a.jsonl")
     with suppress(InputError):
-        assert found.survey()[0] == sum(shape_of(call[0])[0] for call in calls(found))
+        assert found.survey().count == sum(shape_of(call[0])[0] for call in calls(found))

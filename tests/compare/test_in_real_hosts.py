@@ -52,7 +52,7 @@ def test_bert_differs_on_one_line_of_many(models, tmp_path):
     output = oplink(*args, code=1).stdout
     assert "1 of 1,001 lines differs" in output
     assert "tensorflow-cpu==2.18.0, tensorflow-text==2.18.1" in output
-    assert f'Line 501: "{LATER}"\n  Output "ids" at [0, 0]\n  Linux:   14,' in output
+    assert f'Line 501: "{LATER}"\n  Output "ids": ' in output
 
 
 def test_sentencepiece_agrees_on_two_machines(models, tmp_path):
@@ -91,7 +91,7 @@ def test_a_real_client_goes_on_after_an_error(models, tmp_path, host):
     lines = saved(tmp_path / "lines.txt", ["1", "two", "3"])
     found = api.compare(model, lines, host=host, reference="2.18")
     assert (found.ok, found.compared, found.refused) == (True, 3, 1)
-    assert "first at line 2: StringToNumberOp could not" in found.notes[0]
+    assert "first at line 2: INVALID_ARGUMENT: StringToNumberOp could not" in found.notes[0]
 
 
 def test_the_abort_of_linux_2_18_is_the_references_failure(exported, tmp_path):

@@ -19,6 +19,7 @@ from oplink.cli.display import TerminalProgress
 from oplink.compare import job, judge, record
 from oplink.hosts.plan import Runner
 from oplink.hosts.python_runner import SCRIPTS
+from oplink.runcheck.serving import Server
 from oplink.toolchains.machine import Machine
 
 TEXT = {"text": ("STRING", [-1])}
@@ -82,7 +83,7 @@ def test_a_longer_row_pads_its_whole_batch_and_only_its_line_is_blamed(compare):
 )
 def test_a_failure_of_windows_alone_is_traced_to_its_line(compare, monkeypatch, fault, words):
     if fault == "hang":
-        waits = judge.Server._next_answer
+        waits = Server._next_answer
 
         def impatient(server):  # but not while the host starts
             server._timeout = 600
@@ -90,17 +91,18 @@ def test_a_failure_of_windows_alone_is_traced_to_its_line(compare, monkeypatch, 
                 server._timeout = 1 if server._process and server._process.ended else 600
             return waits(server)
 
-        monkeypatch.setattr(judge.Server, "_next_answer", impatient)
+        monkeypatch.setattr(Server, "_next_answer", impatient)
     code, output = compare(["a", "b", "c", "X", "d"], "--batch", 2, windows={"X": fault})
     assert (code, "1 of 5 lines differs" in output) == (1, True)
-    assert f'Line 4: "X"\n  Linux:   an answer\n  Windows: {words}' in output
+    assert f'Line 4: "X"\n  Reference: an answer\n  Host:      {words}' in output
     assert not [child for child in psutil.Process().children() if "made_up" in str(child.cmdline())]
 
 
 def test_a_fault_of_large_calls_is_blamed_on_the_batch(compare):
     code, output = compare("abcXe", "--batch", 2, windows={"X": "batch-wrong"})
     assert (code, "2 of 5 lines differ" in output) == (1, True)
-    assert 'Lines 3 to 4 agree one by one, but not as a batch.\n  Output "text" at [1, 0]' in output
+    assert "Lines 3 to 4 differ as a batch, though not one by one." in output
+    assert 'Output "text": 1 value differs, by up to 1, first at [1, 0]' in output
 
 
 def test_a_host_that_keeps_crashing_is_given_up(compare, monkeypatch):
@@ -119,10 +121,12 @@ def test_the_references_failures_are_its_own(compare):
     assert (code, "The reference failed at loading the model: Op type" in output) == (6, True)
 
 
-def test_an_error_on_both_sides_agrees_unless_nothing_was_answered(compare):
+def test_an_error_on_both_sides_agrees_if_most_lines_are_answered(compare):
     both = {"linux": {"X": "error"}, "windows": {"X": "error"}}
-    code, found = parsed(compare("aX", "--json", **both))
-    assert (code, found["refused"]) == (0, 1)
+    code, output = compare("abX", **both)
+    assert (code, "on the 2 of 3 lines that got an answer" in output) == (0, True)
+    code, output = compare("aX", **both)
+    assert (code, "Only 1 of 2 lines could be compared" in output) == (6, True)
     code, output = compare("XX", **both)
     assert (code, "No line got an answer" in output) == (6, True)
 
@@ -134,6 +138,24 @@ def test_recorded_answers_give_the_report_of_a_running_reference(compare):
     assert compare(lines, "--record", "answers")[0] == 0
     against = compare(lines, "--json", "--against", "answers", linux={"": ""}, windows=faults)
     assert parsed(against) == (1, live)
+
+
+def test_large_outputs_make_small_batches_on_one_machine_or_two(compare, monkeypatch):
+    heard, lines = [], ["a", "b" * 100, "c", "d", "e"]
+    monkeypatch.setattr(job, "_BATCH_OUTPUT", 1000)
+    monkeypatch.setattr(TerminalProgress, "count", lambda *_: nullcontext(heard.append))
+    for args in ((), ("--record", "answers"), ("--against", "answers")):
+        assert compare(lines, *args)[0] == 0
+    assert heard == [2, 4, 5] * 3
+
+
+def test_a_reference_of_another_version_is_not_windows_fault(compare):
+    edit(Path("model/saved_model.pbtxt"), '"serve"', '"serve" tensorflow_version: "2.10.1"')
+    code, found = parsed(compare("X", "--json", "--reference", "2.16", windows={"X": "wrong"}))
+    versions, saver = found["next_steps"]
+    assert "the reference is TensorFlow 2.16, and the host is 2.18" in versions
+    assert "match the reference: tfjava-1.0.0" in versions
+    assert (code, "saved the model. --reference 2.10 " in saver) == (1, True)
 
 
 def test_no_text_drives_the_terminal(compare):

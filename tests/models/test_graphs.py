@@ -7,6 +7,9 @@ from support.models import field, graph_def, saved_model, synthetic_model
 
 from oplink.binary.protos import message
 from oplink.models import graphs
+from oplink.models.reach import reached_ops
+from oplink.models.read import read_model
+from oplink.models.signatures import Port, Signature
 from oplink.resources import RECIPES
 
 NAMES = st.from_regex(r"[A-Z][A-Za-z0-9>]{0,12}", fullmatch=True)
@@ -25,7 +28,7 @@ def test_the_serving_graph_is_chosen():
         (["serve"], serving),
     )
     assert graphs.from_binary(data) == graphs.Graph("SavedModel", {"Relu": 1}, ("serve",))
-    (node,) = message("GraphDef", graphs.graph_def("SavedModel", data)).node
+    (node,) = graphs.parsed_graph("SavedModel", data).node
     assert (node.name, node.op) == ("n0", "Relu")
 
 
@@ -93,3 +96,26 @@ def test_noise_is_never_a_crash(data, text):
     with contextlib.suppress(ValueError):
         graph = graphs.from_text(text)
         assert graph is None or graph.ops
+
+
+REACH = """
+node { name: "x" op: "BeforeTheFeed" }  node { name: "idle" op: "Idle" input: "x" }
+node { name: "first" op: "Control" }
+node { name: "out" op: "Call" input: "x" input: "^first"
+  attr { key: "f" value { func { name: "outer" } } } }
+library {
+  function { signature { name: "outer" } node_def { op: "inner" }
+    node_def { op: "Case" attr { key: "branches" value { list { func { name: "branch" } } } } } }
+  function { signature { name: "inner" } node_def { op: "Deep" } node_def { op: "outer" } }
+  function { signature { name: "branch" } node_def { op: "Chosen" } }
+  function { signature { name: "unused" } node_def { op: "Unused" } }
+}
+"""
+
+
+def test_a_signature_reaches_the_ops_between_its_inputs_and_its_outputs(tmp_path):
+    (tmp_path / "graph").write_text(REACH)
+    model = read_model(tmp_path / "graph")
+    signature = Signature("", (Port("x", "x:0", 1),), (Port("y", "out:1", 1),))
+    unreached = model.graph.ops.keys() - reached_ops(model, signature)
+    assert unreached == {"BeforeTheFeed", "Idle", "Unused"}

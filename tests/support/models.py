@@ -1,6 +1,9 @@
 """Made-up models, written without TensorFlow and without oplink's own reader."""
 
+import struct
 from itertools import cycle, islice
+
+from oplink.binary.protos import message
 
 
 def field(number, value):
@@ -47,6 +50,15 @@ def synthetic_model(folder, nodes):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "saved_model.pb").write_bytes(saved_model((["serve"], graph)))
     return folder
+
+
+def tensor(values, shape=None, dtype=1, letter="f"):
+    proto = message("TensorProto")
+    proto.dtype = dtype
+    for size in [len(values)] if shape is None else shape:
+        proto.tensor_shape.dim.add(size=size)
+    proto.tensor_content = struct.pack(f"<{len(values)}{letter}", *values)
+    return proto
 
 
 def _tensor_info(side, key, tensor, dtype, shape):

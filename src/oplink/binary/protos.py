@@ -44,12 +44,14 @@ MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
         "tensor_content": (4, "bytes"),
         "string_val": (8, "*bytes"),
     },
+    "NameAttrList": {"name": (1, "string")},
     "ListValue": {
         "s": (2, "*bytes"),
         "i": (3, "*int64"),
         "f": (4, "*float"),
         "b": (5, "*bool"),
         "type": (6, "*int32"),
+        "func": (9, "*NameAttrList"),
     },
     "AttrValue": {
         "list": (1, "ListValue"),
@@ -59,6 +61,7 @@ MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
         "b": (5, "bool"),
         "type": (6, "int32"),
         "tensor": (8, "TensorProto"),
+        "func": (10, "NameAttrList"),
     },
     "Attr": {"key": (1, "string"), "value": (2, "AttrValue")},
     "NodeDef": {
@@ -149,7 +152,7 @@ def attr_words(value: Any) -> tuple[str, ...]:
         items = [(field.name, one) for field, many in value.list.ListFields() for one in many]
     else:
         items = [(field.name, one) for field, one in value.ListFields()]
-    return tuple(_word(kind, item) for kind, item in items if kind != "tensor")
+    return tuple(_word(kind, item) for kind, item in items if kind not in ("tensor", "func"))
 
 
 def _word(kind: str, item: Any) -> str:

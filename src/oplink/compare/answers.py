@@ -25,6 +25,7 @@ _KIND = "oplink answers"
 _LENGTH = struct.Struct("<Q")
 _LONGEST_HEADER = 1 << 16
 _AGAIN = "Record it again with --record, and copy it as a binary file."
+_MOST_CRASHED_BATCHES = 3
 NOT_ASKED = Reply(error="It was not asked.", crashed=True)
 
 
@@ -36,7 +37,7 @@ class Header(msgspec.Struct, frozen=True, tag_field="kind", tag=_KIND):
     examples: int
     signature: str
     batch: Annotated[int, msgspec.Meta(ge=1)]
-    reference: tuple[str, ...]
+    reference: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
 
 
 class _Versioned(msgspec.Struct, tag_field="kind", tag=_KIND):
@@ -54,10 +55,10 @@ class Respondent(Protocol):
 
 
 class Live:
-    """After a batch has crashed the reference, it gets only single lines."""
+    """After a few batches have crashed the reference, it gets only single lines."""
 
     def __init__(self, server: Server, progress: Progress) -> None:
-        self._server, self._progress, self._crashed = server, progress, False
+        self._server, self._progress, self._crashes = server, progress, 0
 
     def ask(self, request: bytes) -> Promise:
         return self._server.ask(request)
@@ -65,14 +66,14 @@ class Live:
     def ask_batch(self, request: bytes, lines: int) -> Promise:
         if lines == 1:
             return self.ask(request)
-        if self._crashed:
+        if self._crashes >= _MOST_CRASHED_BATCHES:
             return lambda: NOT_ASKED
         promise = self.ask(request)
 
         def answer() -> Reply:
-            if promise().crashed and not self._crashed:
-                self._crashed = True
-                self._progress.warn("The reference crashed, so it now gets one line at a time.")
+            self._crashes += promise().crashed
+            if promise().crashed and self._crashes == _MOST_CRASHED_BATCHES:
+                self._progress.warn("Batches crash the reference, so it now gets single lines.")
             return promise()
 
         return answer

@@ -5,7 +5,7 @@ import io
 import json
 import struct
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -34,6 +34,15 @@ class Example(NamedTuple):
     line: int
     text: str
     inputs: tuple[Piece, ...]
+
+
+@dataclass(frozen=True)
+class Survey:
+    count: int
+    sha256: str
+    """Of the values."""
+    samples: list[Example] = field(compare=False)
+    """The first example and the longest."""
 
 
 @dataclass(frozen=True)
@@ -123,17 +132,19 @@ class Examples:
                 raise self._refusal(number, cause, "Each line is one example.") from None
         return tuple(inputs)
 
-    def survey(self) -> tuple[int, str]:
-        """Read the whole file. Gives the number of examples, and a hash of their values."""
-        count, digest = 0, hashlib.sha256()
+    def survey(self) -> Survey:
+        """Read and check the whole file."""
+        count, digest, samples = 0, hashlib.sha256(), list[Example]()
         for example in self:
             count += 1
+            if not samples or len(example.text) > len(samples[-1].text):
+                samples[1:] = [example]
             for shape, items in example.inputs:
                 sizes = (len(shape), *shape, *map(len, items))
                 digest.update(struct.pack(f"<{len(sizes)}q", *sizes) + b"".join(items))
         if not count:
             raise InputError(f"{self.path} holds no example.", "Put one on each line.")
-        return count, digest.hexdigest()
+        return Survey(count, digest.hexdigest(), samples)
 
     def batches(self, size: int) -> Iterator[list[Example]]:
         """A batch also ends where the shapes change, since only the user knows how to pad."""

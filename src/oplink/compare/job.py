@@ -1,7 +1,7 @@
 """The order of a whole comparison: refuse what cannot be done, prepare each side, and run."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from oplink import __version__
 from oplink.bundles import for_model
 from oplink.cache.store import Cache
-from oplink.catalog.hosts import WINDOWS, Host
+from oplink.catalog.hosts import WINDOWS
 from oplink.compare import reference as references
 from oplink.compare.answers import (
     FORMAT,
@@ -21,14 +21,16 @@ from oplink.compare.answers import (
     require_replaceable,
 )
 from oplink.compare.defaults import BATCH, SHOW, TOLERANCE
-from oplink.compare.examples import Examples
-from oplink.compare.judge import MOST_CRASHES, Judge, Tally, no_answers
+from oplink.compare.examples import Example, Examples, Survey
+from oplink.compare.judge import Judge
 from oplink.compare.record import record_all
 from oplink.compare.reference import LINUX, Reference
 from oplink.compare.report import CompareReport
 from oplink.compare.signature import choose_signature
+from oplink.compare.verdict import concluded
 from oplink.errors import InputError, ToolError, UsageError
 from oplink.hosts import provide
+from oplink.models.reach import reached_ops
 from oplink.models.read import Model, read_model
 from oplink.models.signatures import Signature
 from oplink.models.supply import Supply, best_supply
@@ -36,8 +38,10 @@ from oplink.projects.choice import Choice, choose_hosts
 from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel
 from oplink.runcheck.loadable import as_loadable, contents_hash
-from oplink.runcheck.serving import Server
+from oplink.runcheck.serving import Reply, Server
 from oplink.toolchains.machine import machine_for, native_platform, why_not
+
+_BATCH_OUTPUT = 8 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,8 +92,7 @@ class _Subject:
     model: Model
     loadable: UserModel
     examples: Examples
-    count: int
-    examples_sha256: str
+    survey: Survey
     work: Path
 
     @property
@@ -121,7 +124,7 @@ def compare(wanted: Comparison, cache: Cache) -> CompareReport:
         examples = Examples(wanted.inputs, choose_signature(model, name))
         if not loadable.path.is_dir():
             raise InputError(f"{model.path} is not in its SavedModel.", "Give the model's folder.")
-        subject = _Subject(model, loadable, examples, *examples.survey(), work)
+        subject = _Subject(model, loadable, examples, examples.survey(), work)
         if wanted.record:
             return _record(wanted, wanted.record, subject, choice, cache)
         if recorded:
@@ -145,11 +148,11 @@ def _require_same_model(wanted: Comparison, header: Header, model: UserModel) ->
 
 
 def _require_same_examples(wanted: Comparison, header: Header, subject: _Subject) -> None:
-    if subject.examples_sha256 != header.examples_sha256:
-        counts = f" It has {header.examples:,}, not {subject.count:,}."
+    if subject.survey.sha256 != header.examples_sha256:
+        counts = f" It has {header.examples:,}, not {subject.survey.count:,}."
         raise InputError(
             f"{wanted.against} holds the answers to other examples than {wanted.inputs}."
-            + counts * (header.examples != subject.count),
+            + counts * (header.examples != subject.survey.count),
             "Give the file that was recorded, or record again.",
         )
 
@@ -177,6 +180,12 @@ def _windows(subject: _Subject, found: Supply, choice: Choice, cache: Cache) -> 
     return Server(runner, [*libraries.values()], subject.loadable, subject.signature, place)
 
 
+def _fitting_batch(subject: _Subject, ask: Callable[[Example], Reply]) -> int:
+    """How many examples a call may have, so that its outputs are small."""
+    largest = max(len(ask(example).outputs) for example in subject.survey.samples)
+    return max(1, min(BATCH, _BATCH_OUTPUT // max(1, largest)))
+
+
 def _compare(
     wanted: Comparison,
     subject: _Subject,
@@ -184,57 +193,31 @@ def _compare(
     recorded: Recorded | None,
     cache: Cache,
 ) -> CompareReport:
-    ops = subject.model.graph.ops
+    graph, count = subject.model.graph, subject.survey.count
     (found,) = for_model.supplies_for([subject.model], choice.hosts, [WINDOWS], compared=True)
     with ExitStack() as stack:
         source: Respondent
+        size = wanted.batch
         if recorded:
             source, packages, size = recorded, recorded.header.reference, recorded.header.batch
         else:
-            reference = references.choose(ops, found.host.minor, wanted.reference, cache)
+            reference = references.choose(graph.ops, found.host.minor, wanted.reference, cache)
             source = stack.enter_context(_running(reference, subject, cache))
-            packages, size = references.packages_of(reference, ops), wanted.batch or BATCH
+            packages = references.packages_of(reference, graph.ops)
         windows = stack.enter_context(_windows(subject, found, choice, cache))
-        with (
-            cache.progress.step(f"Compare in {found.host.name}"),
-            cache.progress.count("lines", subject.count) as advance,
-        ):
-            judge = Judge(subject.examples, source, windows, wanted.tolerance, wanted.show)
-            tally = judge.run(size, advance)
-    return _report(wanted, subject, found.host, packages, tally, cache)
-
-
-def _report(
-    wanted: Comparison,
-    subject: _Subject,
-    host: Host,
-    packages: tuple[str, ...],
-    tally: Tally,
-    cache: Cache,
-) -> CompareReport:
-    if tally.refused == subject.count:
-        raise no_answers(tally.notes["refused"])
-    notes = list(tally.notes.values())
-    if left := subject.count - tally.compared:
-        notes.append(f"It stopped after {MOST_CRASHES} crashes, with {left:,} lines left.")
-    return CompareReport(
-        format=1,
-        ok=not (tally.differing or tally.unanswered or left),
-        model=str(wanted.model),
-        signature=subject.signature.name,
-        reference=packages,
-        lines=subject.count,
-        host=host.name,
+        reached = reached_ops(subject.model, subject.signature)
+        stack.enter_context(cache.progress.step(f"Compare in {found.host.name}"))
+        advance = stack.enter_context(cache.progress.count("lines", count))
+        judge = Judge(subject.examples, source, windows.ask, wanted.tolerance, wanted.show)
+        tally = judge.run(size or _fitting_batch(subject, judge.try_out), advance)
+    report = CompareReport(
+        *(1, False, str(wanted.model), subject.signature.name, packages, count),
+        host=found.host.name,
         ran_on=machine_for(WINDOWS, cache).name,
         tolerance=wanted.tolerance,
-        compared=tally.compared,
-        differing=tally.differing,
-        differences=tuple(tally.differences),
-        unanswered=tally.unanswered,
-        reference_failures=tuple(tally.reference_failures),
-        refused=tally.refused,
-        notes=tuple(notes),
+        reaches_library=any(item.op in reached for item in found.supplied),
     )
+    return concluded(report, tally, found.host, graph.tensorflow)
 
 
 def _record(
@@ -244,17 +227,18 @@ def _record(
     choice: Choice,
     cache: Cache,
 ) -> CompareReport:
-    graph, name, size = subject.model.graph, subject.signature.name, wanted.batch or BATCH
+    graph, examples, count = subject.model.graph, subject.examples, subject.survey.count
     host = choice.hosts[0] if choice.hosts else best_supply(graph.ops, graph.attrs).host
     reference = references.choose(graph.ops, host.minor, wanted.reference, cache)
-    packages = references.packages_of(reference, graph.ops)
-    hashes = contents_hash(subject.loadable), subject.examples_sha256
-    header = Header(FORMAT, __version__, *hashes, subject.count, name, size, packages)
+    name, packages = subject.signature.name, references.packages_of(reference, graph.ops)
+    hashes = contents_hash(subject.loadable), subject.survey.sha256
     with (
-        recording(path, header) as recorder,
         _running(reference, subject, cache) as live,
         cache.progress.step("Record the reference's answers"),
-        cache.progress.count("lines", subject.count) as advance,
+        cache.progress.count("lines", count) as advance,
     ):
-        notes = record_all(subject.examples, size, live, recorder, advance)
-    return CompareReport(1, True, str(wanted.model), name, packages, subject.count, notes=notes)
+        size = wanted.batch or _fitting_batch(subject, lambda e: live.ask(examples.request([e]))())
+        header = Header(FORMAT, __version__, *hashes, count, name, size, packages)
+        with recording(path, header) as recorder:
+            notes = record_all(examples, size, live, recorder, advance)
+    return CompareReport(1, True, str(wanted.model), name, packages, count, notes=notes)

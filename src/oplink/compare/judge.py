@@ -1,7 +1,6 @@
 """Running the examples on both sides, and tracing each difference to its line."""
 
-import math
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,15 +9,15 @@ from typing import TypeVar
 from oplink.compare import tensors
 from oplink.compare.answers import NOT_ASKED, Respondent
 from oplink.compare.examples import Example, Examples
-from oplink.compare.report import Difference, Shown, Side
+from oplink.compare.report import Difference, Side, cut_short
+from oplink.compare.rule import Replies, Ruling, fail_alike, rule
 from oplink.errors import RunError
-from oplink.runcheck.serving import Promise, Reply, Server, unpacked
+from oplink.runcheck.serving import Promise, Reply, unpacked
 
 MOST_CRASHES = 10
 """Each costs a start of the host."""
 LINES_AHEAD = 32
 _BATCHES_AHEAD = 4
-_SHOWN_CHARACTERS = 300
 T = TypeVar("T")
 
 
@@ -34,11 +33,13 @@ def ahead(items: Iterable[T], count: int = _BATCHES_AHEAD) -> Iterator[T]:
 @dataclass
 class Tally:
     compared: int = 0
-    differing: int = 0
-    unanswered: int = 0
-    refused: int = 0
-    differences: list[Difference] = field(default_factory=list)
-    reference_failures: list[Difference] = field(default_factory=list)
+    answered: int = 0
+    lines: Counter[Ruling] = field(default_factory=Counter)
+    shown: dict[Ruling, list[Difference]] = field(default_factory=dict)
+    forgiven: tuple[float, str | None] = (0.0, None)
+    """The largest gap in the calls that agree, and its output."""
+    only_nan: dict[str, bool] = field(default_factory=dict)
+    """For each output that has had a value."""
     notes: dict[str, str] = field(default_factory=dict)
     """The first of each kind."""
 
@@ -47,100 +48,116 @@ class Tally:
 class Judge:
     examples: Examples
     reference: Respondent
-    windows: Server
+    windows: Callable[[bytes], Promise]
     tolerance: float
     show: int
     tally: Tally = field(default_factory=Tally)
-    _reference_crashes: int = 0
+    _crashes: Counter[str] = field(default_factory=Counter)
+    _crashed_trial: tuple[list[Example], Replies] | None = None
+
+    def try_out(self, example: Example) -> Reply:
+        """The reference's reply before the run. Windows is asked too, as a model may keep state."""
+        _, theirs, ours = self._ask(example)
+        if ours().crashed:
+            self._crashed_trial = [example], Replies(theirs(), ours())
+        return theirs()
 
     def run(self, size: int, advance: Callable[[int], None]) -> Tally:
         for batch, theirs, ours in ahead(map(self._ask_batch, self.examples.batches(size))):
-            self._judge_batch(batch, theirs(), ours())
+            self._judge_batch(batch, Replies(theirs(), ours()))
             advance(self.tally.compared)
             if self._gives_up():
                 break
+        if self._crashed_trial and not self.tally.lines["differs"]:
+            self._count("differs", *self._crashed_trial)
         return self.tally
 
     def _ask_batch(self, batch: list[Example]) -> tuple[list[Example], Promise, Promise]:
         request = self.examples.request(batch)
-        return batch, self.reference.ask_batch(request, len(batch)), self.windows.ask(request)
+        return batch, self.reference.ask_batch(request, len(batch)), self.windows(request)
 
     def _ask(self, example: Example) -> tuple[Example, Promise, Promise]:
         request = self.examples.request([example])
-        return example, self.reference.ask(request), self.windows.ask(request)
+        return example, self.reference.ask(request), self.windows(request)
 
     def _gives_up(self) -> bool:
-        return max(self.windows.crashes, self._reference_crashes) >= MOST_CRASHES
+        return max(self._crashes.values(), default=0) >= MOST_CRASHES
 
-    def _agree(self, theirs: Reply, ours: Reply) -> bool:
-        """Whether both answered, and alike."""
-        if theirs.error is not None or ours.error is not None:
-            return False
-        if theirs.outputs == ours.outputs:
-            return True
-        pairs = zip(unpacked(theirs.outputs), unpacked(ours.outputs), strict=True)
-        return all(tensors.agree(*pair, self.tolerance) for pair in pairs)
-
-    def _judge_batch(self, batch: list[Example], theirs: Reply, ours: Reply) -> None:
+    def _judge_batch(self, batch: list[Example], whole: Replies) -> None:
         """Outputs are padded, ragged or summed over a batch, so its lines are then run alone."""
-        tally = self.tally
-        if len(batch) == 1:
-            self._judge_line(batch[0], theirs, ours)
+        tally, ruling = self.tally, rule(whole, self.tolerance)
+        if len(batch) == 1 or ruling == "agrees":
+            self._settle(batch, whole, ruling)
             return
-        if self._agree(theirs, ours):
-            tally.compared += len(batch)
-            return
-        before = (tally.differing, tally.unanswered, tally.refused)
-        for example, their_line, our_line in ahead(map(self._ask, batch), LINES_AHEAD):
-            self._judge_line(example, their_line(), our_line())
+        self._crashes["windows"] += whole.windows.crashed
+        compared, differing, explained = tally.compared, tally.lines["differs"], False
+        for example, theirs, ours in ahead(map(self._ask, batch), LINES_AHEAD):
+            line = Replies(theirs(), ours())
+            own = rule(line, self.tolerance)
+            self._settle([example], line, own)
+            explained |= _explains(line, own, whole)
             if self._gives_up():
-                return
-        if (tally.differing, tally.unanswered, tally.refused) != before:
-            return
-        if theirs.error is None or (ours.crashed and not theirs.crashed):
-            tally.differing += len(batch)
-            if len(tally.differences) < self.show:
-                tally.differences.append(self._described(batch, theirs, ours))
-        elif theirs != NOT_ASKED:
-            tally.notes.setdefault("batch", batch_failure(batch, theirs))
+                break
+        unchecked_failure = ruling == "unanswered" and whole.windows.error is not None
+        if (ruling == "differs" or unchecked_failure) and not explained:
+            tally.compared, tally.lines["differs"] = compared + len(batch), differing
+            self._count("differs", batch, whole)
+        elif ruling == "unanswered" and whole.reference != NOT_ASKED:
+            tally.notes.setdefault("batch", batch_failure(batch, whole.reference))
 
-    def _judge_line(self, example: Example, theirs: Reply, ours: Reply) -> None:
-        tally = self.tally
-        tally.compared += 1
-        self._reference_crashes += theirs.crashed
-        if self._agree(theirs, ours):
-            return
-        if theirs.crashed or (theirs.error is not None and ours.error is None):
-            tally.unanswered += 1
-            if len(tally.reference_failures) < self.show:
-                tally.reference_failures.append(self._described([example], theirs, ours))
-        elif theirs.error is not None and not ours.crashed:
-            tally.refused += 1
-            note = f"The model fails on both sides, first at line {example.line}: {theirs.error}"
+    def _settle(self, batch: list[Example], replies: Replies, ruling: Ruling) -> None:
+        tally, theirs, outputs = self.tally, replies.reference, self.examples.signature.outputs
+        tally.compared += len(batch)
+        tally.answered += len(batch) * (theirs.error is None)
+        self._crashes.update(reference=theirs.crashed, windows=replies.windows.crashed)
+        self._count(ruling, batch, replies)
+        if ruling == "refused":
+            note = f"The model fails on both sides, first at line {batch[0].line}: {theirs.error}"
             tally.notes.setdefault("refused", note)
-        else:
-            tally.differing += 1
-            if len(tally.differences) < self.show:
-                tally.differences.append(self._described([example], theirs, ours))
+        if ruling != "agrees":
+            return
+        for gap, port in zip(replies.gaps, outputs, strict=False):
+            if gap > tally.forgiven[0]:
+                tally.forgiven = gap, port.key
+        if any(tally.only_nan.get(port.key, True) for port in outputs):
+            for port, tensor in zip(outputs, unpacked(theirs.outputs), strict=True):
+                if tally.only_nan.get(port.key, True) and 0 not in tensors.shape_of(tensor):
+                    tally.only_nan[port.key] = tensors.is_nan(tensor)
 
-    def _described(self, batch: list[Example], theirs: Reply, ours: Reply) -> Difference:
-        where = (batch[0].line, batch[-1].line, _cut(batch[0].text))
+    def _count(self, ruling: Ruling, batch: list[Example], replies: Replies) -> None:
+        self.tally.lines[ruling] += len(batch)
+        shown = self.tally.shown.setdefault(ruling, [])
+        if ruling in ("differs", "unanswered") and len(shown) < self.show:
+            shown.append(self._described(batch, replies))
+
+    def _described(self, batch: list[Example], replies: Replies) -> Difference:
+        theirs, ours = replies.reference, replies.windows
+        where = (batch[0].line, batch[-1].line, cut_short(batch[0].text))
         if theirs.error is not None or ours.error is not None:
-            failed = Side(error=theirs.error), Side(error=ours.error)
-            return Difference(*where, None, None, *failed)
-        ports = self.examples.signature.outputs
-        outputs = zip(ports, unpacked(theirs.outputs), unpacked(ours.outputs), strict=True)
-        port, one, other = next(o for o in outputs if not tensors.agree(*o[1:], self.tolerance))
-        index, a, b = tensors.first_difference(one, other, self.tolerance) or (None, None, None)
-        sides = Side(tensors.shape_of(one), _shown(a)), Side(tensors.shape_of(other), _shown(b))
-        return Difference(*where, port.key, index, *sides)
+            return Difference(*where, None, None, Side(error=theirs.error), Side(error=ours.error))
+        both = unpacked(theirs.outputs), unpacked(ours.outputs)
+        outputs = zip(self.examples.signature.outputs, *both, replies.gaps, strict=True)
+        every = tuple(
+            tensors.difference(port.key, one, other, self.tolerance)
+            for port, one, other, gap in outputs
+            if gap > self.tolerance
+        )
+        first = every[0]
+        return Difference(*where, first.output, first.index, first.reference, first.windows, every)
 
 
-def batch_failure(batch: list[Example], answer: Reply) -> str:
-    which = "them and all later lines" if answer.crashed else "them"
+def _explains(line: Replies, ruling: Ruling, whole: Replies) -> bool:
+    """Whether what Windows did with a batch is what it does with this line of the batch."""
+    if whole.windows.error is None:
+        return ruling == "differs"
+    is_counted = ruling != "refused" or whole.reference.error is not None
+    return is_counted and fail_alike(line.windows, whole.windows)
+
+
+def batch_failure(batch: list[Example], reply: Reply) -> str:
     return (
-        f"The reference failed on lines {batch[0].line} to {batch[-1].line} as one batch, so it "
-        f"got {which} one at a time. A smaller --batch may help. {answer.error}"
+        f"The reference failed on lines {batch[0].line} to {batch[-1].line} as one batch. Where it "
+        f"does so, lines are compared only one by one. A smaller --batch may help. {reply.error}"
     )
 
 
@@ -149,13 +166,3 @@ def no_answers(why: str) -> RunError:
         f"No line got an answer, so there is nothing to compare. {why}",
         "Check that the examples are what the signature takes.",
     )
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "..."
-
-
-def _shown(value: tensors.Element | None) -> Shown:
-    if isinstance(value, bytes):
-        return _cut(value.decode(errors="backslashreplace"))
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

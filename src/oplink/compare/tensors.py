@@ -3,10 +3,12 @@
 import math
 import struct
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, islice, product, repeat
+from operator import sub, truediv
 from typing import Any
 
 from oplink.binary.protos import TYPE_NAMES
+from oplink.compare.report import OutputDifference, Side, shown
 
 Element = bool | int | float | bytes
 Dims = tuple[int, ...]
@@ -18,7 +20,7 @@ _LETTERS = {
     "uint8": "B", "uint16": "H", "uint32": "I", "uint64": "Q",
     "qint8": "b", "qint16": "h", "qint32": "i", "quint8": "B", "quint16": "H",
 }  # fmt: skip
-_STRETCH = 256
+_TINY = 1e-30  # one side may flush denormal numbers to zero
 
 
 def type_name(dtype: int) -> str:
@@ -35,57 +37,85 @@ def shape_of(tensor: Any) -> Dims:
     return (*(dim.size for dim in tensor.tensor_shape.dim), *pairs)
 
 
-def _values(tensor: Any) -> Sequence[Element]:
+def _row_length(shape: Dims) -> int:
+    """A row is what one example gives. If that is one number, the whole tensor is a row."""
+    length = math.prod(shape[1:])
+    return length if length > 1 else max(1, math.prod(shape))
+
+
+def _rows(tensor: Any) -> Iterator[tuple[Any, ...]]:
     letter, data = letter_of(tensor.dtype), tensor.tensor_content
     if not letter:
-        return list(tensor.string_val)
+        return iter([tuple(tensor.string_val)])
     if type_name(tensor.dtype) == "bfloat16":  # the upper half of a float
         wide = bytearray(2 * len(data))
         wide[2::4], wide[3::4] = data[::2], data[1::2]
         data = wide
-    return struct.unpack(f"<{len(data) // struct.calcsize(letter)}{letter}", data)
+    return struct.iter_unpack(f"<{_row_length(shape_of(tensor))}{letter}", data)
 
 
-def _same(one: Element | None, other: Element | None, tolerance: float) -> bool:
+def is_nan(tensor: Any) -> bool:
+    """Whether every value is."""
+    return all(isinstance(v, float) and math.isnan(v) for row in _rows(tensor) for v in row)
+
+
+def _gaps(ours: Sequence[Any], theirs: Sequence[Any]) -> Iterator[float]:
+    """For each place of a row, the least tolerance under which its two values agree.
+
+    Floats are measured against the larger of the two, and small ones against the row's largest.
+    That counts as 1 at most, so that a mask of -1e9 hides nothing.
+    """
+    both = (*ours, *theirs)
+    all_finite = set(map(type, both)) == {float} and math.isfinite(sum(both))
+    finite = both if all_finite else [v for v in both if isinstance(v, float) and math.isfinite(v)]
+    least = repeat(min(1.0, max(_TINY, max(map(abs, finite), default=0))))
+    if all_finite:  # as `_gap` does, and several times as fast
+        sizes = map(max, map(abs, ours), map(abs, theirs), least)
+        return map(truediv, map(abs, map(sub, ours, theirs)), sizes)
+    return map(_gap, ours, theirs, least)
+
+
+def _gap(one: Element | None, other: Element | None, least: float) -> float:
     if isinstance(one, float) and isinstance(other, float):
-        close = math.isclose(one, other, rel_tol=tolerance, abs_tol=tolerance)
-        return close or (math.isnan(one) and math.isnan(other))
-    return one == other
+        if math.isfinite(one - other):
+            return abs(one - other) / max(abs(one), abs(other), least)
+        if math.isnan(one) and math.isnan(other):
+            return 0
+    return 0 if one == other else math.inf
 
 
-def agree(one: Any, other: Any, tolerance: float) -> bool:
+def gap(one: Any, other: Any) -> float:
+    """The least tolerance under which two tensors agree. Infinite if there is none."""
     if (one.dtype, shape_of(one)) != (other.dtype, shape_of(other)):
-        return False
-    ours: Sequence[Any] = _values(one)
-    theirs: Sequence[Any] = _values(other)
-    if not (ours and isinstance(ours[0], float) and len(ours) == len(theirs)):
-        return ours == theirs
-    stretches = (slice(start, start + _STRETCH) for start in range(0, len(ours), _STRETCH))
-    # The distance bounds each difference, and is far quicker than a look at each.
-    return all(
-        math.dist(ours[part], theirs[part]) <= tolerance
-        or all(_same(a, b, tolerance) for a, b in zip(ours[part], theirs[part], strict=True))
-        for part in stretches
-    )
+        return math.inf
+    pairs = zip(_rows(one), _rows(other), strict=True)
+    return max((max(_gaps(ours, theirs)) for ours, theirs in pairs if ours != theirs), default=0)
 
 
-def _at(indices: Iterator[Dims], tensor: Any) -> Iterator[Element | None]:
-    """The value at each of some indices, which run in order over at least the tensor's shape."""
-    shape, values = shape_of(tensor), iter(_values(tensor))
-    for index in indices:
+def _padded(tensor: Any, spans: list[range]) -> Iterator[Element | None]:
+    """The value at each index within the spans, or None where the tensor has ended."""
+    shape, values = shape_of(tensor), chain.from_iterable(_rows(tensor))
+    for index in product(*spans):
         inside = all(place < size for place, size in zip(index, shape, strict=True))
-        yield next(values, None) if inside else None
+        yield next(values) if inside else None
 
 
-def first_difference(
-    one: Any, other: Any, tolerance: float
-) -> tuple[Dims, Element | None, Element | None] | None:
-    """A value is None where its tensor has ended. None if only the shapes can be told apart."""
+def difference(key: str, one: Any, other: Any, tolerance: float) -> OutputDifference:
+    """Where and by how much two tensors differ."""
     shapes = shape_of(one), shape_of(other)
-    if len(shapes[0]) != len(shapes[1]):
-        return None
-    spans = [range(max(sizes)) for sizes in zip(*shapes, strict=True)]
-    places = zip(
-        product(*spans), _at(product(*spans), one), _at(product(*spans), other), strict=True
-    )
-    return next((place for place in places if not _same(*place[1:], tolerance)), None)
+    same_rank = len(shapes[0]) == len(shapes[1])
+    spans = [range(max(sizes)) for sizes in zip(*shapes, strict=True)] if same_rank else [range(0)]
+    places = zip(product(*spans), _padded(one, spans), _padded(other, spans), strict=True)
+    first: Any = None
+    count, largest, widest = 0, 0.0, math.inf if shapes[0] != shapes[1] else 0.0
+    while row := list(islice(places, _row_length(tuple(map(len, spans))))):
+        _, ours, theirs = zip(*row, strict=True)
+        for (index, a, b), size in zip(row, _gaps(ours, theirs), strict=True):
+            if size > tolerance:
+                first, count, widest = first or (index, a, b), count + 1, max(widest, size)
+                if isinstance(a, int | float) and isinstance(b, int | float):
+                    largest = max(largest, abs(a - b) if math.isfinite(a - b) else 0)
+    index, a, b = first or (None, None, None)
+    sides = Side(shapes[0], shown(a)), Side(shapes[1], shown(b))
+    forgiving = widest if math.isfinite(widest) else None
+    return OutputDifference(key, index, *sides, count, largest or None, forgiving)

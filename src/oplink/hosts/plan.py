@@ -18,6 +18,7 @@ doing, it ends when `plan.txt` is removed.
 The graph in the file CODEC makes and stores the call's tensors, so that no program needs to know
 their types. Fed N as `call:0`, it reads `N.in` and gives INPUTS, which the program feeds to the
 model as FEEDS. Fed N again, and the model's FETCHES as OUTPUTS, its node `write` writes `N.0`.
+A call's error starts with `status CODE: `, or with the class of Java's exception.
 
 Each side waits only for empty files. On Windows, one that was just renamed may still be locked.
 """

@@ -46,22 +46,25 @@ def from_binary(data: bytes) -> Graph | None:
 
 def from_text(text: str) -> Graph | None:
     """Raises ValueError, naming the line, if the text is not in protobuf's text format."""
-    # The schema holds types as numbers, so that a type newer than oplink is no syntax error.
-    text = re.sub(r"\bDT_[A-Z0-9_]+\b", lambda name: _TYPE_NUMBERS.get(name[0], "0"), text)
-    try:
-        parsed = text_format.Parse(text, message("Text"), allow_unknown_field=True)
-    except (text_format.ParseError, RecursionError) as error:
-        raise ValueError(str(error)[:200]) from None
+    parsed = _from_text(text)
     if parsed.meta_graphs:
         return _graph("SavedModel", parsed)
     return _graph("MetaGraphDef" if parsed.HasField("graph_def") else "GraphDef", parsed)
 
 
-def graph_def(form: str, data: bytes) -> bytes:
-    """The whole GraphDef inside a binary message of that form."""
-    if form == "GraphDef":
-        return data
-    return bytes(_meta_graph(form, message(form, data)).graph_def.SerializeToString())
+def _from_text(text: str) -> Any:
+    # The schema holds types as numbers, so that a type newer than oplink is no syntax error.
+    text = re.sub(r"\bDT_[A-Z0-9_]+\b", lambda name: _TYPE_NUMBERS.get(name[0], "0"), text)
+    try:
+        return text_format.Parse(text, message("Text"), allow_unknown_field=True)
+    except (text_format.ParseError, RecursionError) as error:
+        raise ValueError(str(error)[:200]) from None
+
+
+def parsed_graph(form: str, data: bytes, is_text: bool = False) -> Any:
+    """The GraphDef inside a message of that form. Of text, only the fields that oplink knows."""
+    parsed = _from_text(data.decode()) if is_text else message(form, data)
+    return parsed if form == "GraphDef" else _meta_graph(form, parsed).graph_def
 
 
 def _meta_graph(form: str, parsed: Any) -> Any:

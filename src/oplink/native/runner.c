@@ -221,12 +221,20 @@ static void end_step(void) {
   CALL(void, TF_DeleteStatus, status);
 }
 
+static void put_code_in_message(void) {
+  static char text[4200];
+  int code = CALL(int, TF_GetCode, status);
+  sprintf(text, "status %d: %.4096s", code, CALL(const char*, TF_Message, status));
+  CALL(void, TF_SetStatus, status, code, text);
+}
+
 static void answer_calls(void) {
   for (char name[32];; step++) {
     sprintf(name, "%d.go", step);
     for (int waits = 0; !exists(name); waits++) Sleep(waits < 20 ? 2 : 20);
     status = CALL(void*, TF_NewStatus, NULL);
     call();
+    if (failed()) put_code_in_message();
     end_step();
   }
 }

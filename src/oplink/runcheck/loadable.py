@@ -33,7 +33,8 @@ def as_loadable(model: Model, work: Path) -> UserModel:
         folder = read.unpack(model, work) if model.member else model.path.absolute().parent
         return UserModel(folder, graph.tags, name)
     if not model.is_text:
-        (work / "graph.pb").write_bytes(graphs.graph_def(graph.form, model.data))
+        data = graphs.parsed_graph(graph.form, model.data).SerializeToString()
+        (work / "graph.pb").write_bytes(data)
         return UserModel(work / "graph.pb", name=name)
     # Hosts parse text only as a SavedModel, so make one of it.
     text, tags = model.data, graph.tags

@@ -1,6 +1,7 @@
 """A host that keeps a model loaded and answers calls, and that is started again if it crashes."""
 
 import math
+import re
 import signal
 import threading
 import time
@@ -28,6 +29,15 @@ from oplink.runcheck.check import UserModel
 MOST_TENSORS = 256
 """The inputs or outputs that every client can hold."""
 _PATIENCE = 10.0  # seconds for a host to see that its plan is gone
+# The statuses that every client tells apart: the code, and the ends of Java's exceptions.
+_STATUSES = {
+    "INVALID_ARGUMENT": (3, "InvalidArgument|IllegalArgument"),
+    "RESOURCE_EXHAUSTED": (8, "ResourceExhausted"),
+    "FAILED_PRECONDITION": (9, "FailedPrecondition|IllegalState"),
+    "OUT_OF_RANGE": (11, "OutOfRange|IndexOutOfBounds"),
+    "UNIMPLEMENTED": (12, "Unimplemented|UnsupportedOperation"),
+}
+_OTHER_STATUS = re.compile(r"status [0-9]+: |[\w.]*TensorFlowException: ")
 
 
 class Reply(Struct, frozen=True, array_like=True):
@@ -208,7 +218,7 @@ class Server:
             self._process, self.crashes = None, self.crashes + 1
             return Reply(error=self._how_it_fell(outcome), crashed=True)
         if outcome.error is not None:
-            return Reply(error=_line(outcome.error))
+            return Reply(error=_with_status(_line(outcome.error)))
         return Reply(outcome.outputs[0])
 
     def _how_it_fell(self, finished: Finished) -> str:
@@ -219,6 +229,21 @@ class Server:
             how = signal.Signals(-finished.code).name
         said = _line(finished.tail(25))
         return f"It crashed ({how})" + (f": {said}" if said else ".")
+
+
+def _with_status(error: str) -> str:
+    """A call's error as it is from any client: after the name of its status, if that is known."""
+    for name, (code, classes) in _STATUSES.items():
+        if start := re.match(rf"status {code}: |[\w.]*({classes})Exception: ", error):
+            return f"{name}: {error[start.end() :]}"
+    start = _OTHER_STATUS.match(error)
+    return error[start.end() :] if start else error
+
+
+def status_of(error: str) -> tuple[str | None, str]:
+    """The name of the status in a reply's error, and the rest."""
+    name, _, rest = error.partition(": ")
+    return (name, rest) if name in _STATUSES else (None, error)
 
 
 def _line(text: str) -> str:

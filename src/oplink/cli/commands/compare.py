@@ -1,7 +1,7 @@
 """`oplink compare`."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from oplink.cli.display import TerminalProgress
 from oplink.cli.reports import NOT_WELL, command_lines, print_json
 from oplink.cli.text import echo, say
 from oplink.compare.defaults import BATCH, SHOW, TOLERANCE
-from oplink.compare.report import CompareReport, Difference, Side
+from oplink.compare.report import CompareReport, Difference, OutputDifference, Side
 from oplink.errors import RunError
 
 _ANSWERS = "answers.oplink"
@@ -32,9 +32,9 @@ _ANSWERS = "answers.oplink"
 @click.option("--signature", metavar="NAME", help="[default: serving_default, or the only one]")
 @click.option("--reference", metavar="VERSION", help="Linux's TensorFlow.  [default: the host's]")
 @click.option(
-    "--tolerance", default=TOLERANCE, show_default=True, help="For floats: absolute, or relative."
+    "--tolerance", default=TOLERANCE, show_default=True, help="For floats, relative to their size."
 )
-@click.option("--batch", type=int, help=f"Examples in a call.  [default: {BATCH}]")
+@click.option("--batch", type=int, help=f"Examples in a call.  [default: up to {BATCH}]")
 @click.option("--show", default=SHOW, show_default=True, help="How many differences to show.")
 @click.option(
     "--record",
@@ -104,47 +104,79 @@ def _quoted(value: object) -> str:
 
 def _print(report: CompareReport, record: Path | None) -> None:
     reference = f"Linux ({', '.join(report.reference)})"
-    host = f"{report.host}{' under Wine' * (report.ran_on == 'wine')}"
     echo()
     if record:
         say(f"The answers of {reference} to {_lines(report.lines)} are in {record}")
         say("On Windows, give that file to --against, with the same model and examples.")
-    elif report.ok:
-        say(f"{host} agrees with {reference} on all {_lines(report.lines)}.")
     else:
-        verb = "differs" if report.differing == 1 else "differ"
-        counted = f"{report.differing:,} of {_lines(report.compared)}"
-        say(f"{counted} {verb} between {host} and {reference}.")
+        for sentence in _verdict(report, reference):
+            say(sentence)
     _print_some(report.differences, report.differing)
     if report.unanswered:
         say(f"\nThe reference itself failed on {_lines(report.unanswered)}, not compared.")
         say("That is no failure of Windows; --reference chooses another version.")
         _print_some(report.reference_failures, report.unanswered)
-    if report.refused:
-        say(f"note: On {_lines(report.refused)}, the agreement is an error on both sides.")
+    if report.notes or report.next_steps:
+        echo()
     for note in report.notes:
         say(f"note: {note}")
+    for step in report.next_steps:
+        say(f"next: {step}")
+
+
+def _verdict(report: CompareReport, reference: str) -> Iterator[str]:
+    host = f"{report.host}{' under Wine' * (report.ran_on == 'wine')}"
+    answered = f"{report.answered:,} of {_lines(report.lines)}"
+    if report.differing:
+        verb = "differs" if report.differing == 1 else "differ"
+        counted = f"{report.differing:,} of {_lines(report.compared)}"
+        yield f"{counted} {verb} between {host} and {reference}."
+    elif not report.ok:
+        yield f"Only {answered} could be compared between {host} and {reference}."
+    elif report.refused:
+        yield f"{host} agrees with {reference} on the {answered} that got an answer."
+    else:
+        yield f"{host} agrees with {reference} on all {_lines(report.lines)}."
+    if report.refused:
+        yield f"Both sides refuse {_lines(report.refused)}."
+    if report.only_nan:
+        yield f"Every value of {', '.join(map(_quoted, report.only_nan))} is NaN, on both sides."
+    if not report.reaches_library:
+        yield "The outputs depend on no op of an op library, so only the core was compared."
+    if report.forgiven:
+        yield (
+            f"The largest difference that was forgiven is {report.forgiven:.2g}, in "
+            f"{_quoted(report.forgiven_in)}. The tolerance is {report.tolerance:g}."
+        )
 
 
 def _print_some(differences: tuple[Difference, ...], total: int) -> None:
+    names = "Reference:", "Host:     "
     for one in differences:
         if one.line == one.last_line:
             echo(f"\nLine {one.line}: {_quoted(one.text)}")
         else:
-            echo(f"\nLines {one.line} to {one.last_line} agree one by one, but not as a batch.")
-        if one.output is not None:
-            place = "" if one.index is None else f" at {list(one.index)}"
-            echo(f"  Output {_quoted(one.output)}{place}")
-        shapes = one.reference.shape != one.windows.shape
-        for name, side in (("Linux:  ", one.reference), ("Windows:", one.windows)):
-            echo(f"  {name} {_side(side, one, shapes)}")
+            echo(f"\nLines {one.line} to {one.last_line} differ as a batch, though not one by one.")
+        for output in one.outputs:
+            echo(f"  Output {_quoted(output.output)}: {_extent(output)}")
+            for name, side in zip(names, (output.reference, output.windows), strict=True):
+                echo(f"    {name} {_value(side, output)}")
+        if not one.outputs:
+            for name, side in zip(names, (one.reference, one.windows), strict=True):
+                echo(f"  {name} {'an answer' if side.error is None else side.error}")
     if total > sum(one.last_line - one.line + 1 for one in differences) > 0:
         echo("\n--show gives more of them.")
 
 
-def _side(side: Side, difference: Difference, with_shape: bool) -> str:
-    if side.shape is None:
-        return "an answer" if side.error is None else side.error
+def _extent(output: OutputDifference) -> str:
+    if output.index is None:
+        return "the shapes differ"
+    count = "1 value differs" if output.values == 1 else f"{output.values:,} values differ"
+    size = f", by up to {output.largest:.3g}" if output.largest else ""
+    return f"{count}{size}, first at {list(output.index)}"
+
+
+def _value(side: Side, output: OutputDifference) -> str:
     value = "nothing" if side.value is None else _quoted(side.value)
-    words = [value] * (difference.index is not None) + [f"shape {list(side.shape)}"] * with_shape
-    return ", in ".join(words)
+    shape = [f"shape {list(side.shape or ())}"] * (output.reference.shape != output.windows.shape)
+    return ", in ".join([value] * (output.index is not None) + shape)

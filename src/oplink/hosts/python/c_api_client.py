@@ -33,13 +33,19 @@ def tf(name: str, *arguments: Any, gives: Any = c_void_p) -> Any:
     return c_void_p(result) if gives is c_void_p else result
 
 
+class StatusError(Exception):
+    def __init__(self, status: c_void_p) -> None:
+        super().__init__(tf("Message", status, gives=c_char_p).decode(errors="replace"))
+        self.error_code = tf("GetCode", status, gives=c_int)
+
+
 def checked(name: str, *arguments: Any) -> Any:
     """For a function whose last argument is a status."""
     status = tf("NewStatus")
     try:
         result = tf(name, *arguments, status)
         if tf("GetCode", status, gives=c_int):
-            raise RuntimeError(tf("Message", status, gives=c_char_p).decode(errors="replace"))
+            raise StatusError(status)
         return result
     finally:
         tf("DeleteStatus", status)

@@ -27,11 +27,13 @@ def watch_plan() -> None:
     threading.Thread(target=_watch_plan, daemon=True).start()
 
 
-def _take(number: int, action: Callable[..., Any], *fields: object) -> Any:
+def _take(number: int, action: Callable[..., Any], *fields: object, is_call: bool = False) -> Any:
     try:
         result = action(*fields)
     except Exception as error:  # whatever it is, it is the step's outcome
-        Path(f"{number}.error").write_bytes(str(error).encode(errors="replace"))
+        code = getattr(error, "error_code", None) if is_call else None
+        text = f"status {int(code)}: {error}" if code else str(error)
+        Path(f"{number}.error").write_bytes(text.encode(errors="replace"))
         Path(f"{number}.failed").write_bytes(b"")
         return None
     for index, data in enumerate(result if isinstance(result, list) else []):
@@ -55,5 +57,5 @@ def follow(*steps: Callable[..., Any]) -> None:
             while not signal.exists():
                 time.sleep(0.002 if waits < 20 else 0.02)
                 waits += 1
-            _take(number, caller, number)
+            _take(number, caller, number, is_call=True)
     os._exit(0)  # TensorFlow takes seconds to unload
