@@ -75,7 +75,7 @@ def test_the_pages_script_works(tmp_path, monkeypatch, capsys):
     assert (
         api.verify(next(tmp_path.glob("dist/*.zip")), run=False).status == "link-checked, not run"
     )
-    assert list(tmp_path.glob("dist/maven/com/example/*-for-model-*/*/*.jar"))
+    assert list(tmp_path.glob("dist/maven/com/example/*-for-*/*/*.jar"))
 
 
 @pytest.mark.real

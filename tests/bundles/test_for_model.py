@@ -82,7 +82,6 @@ def test_two_models_share_one_bundle_and_both_are_loaded(tmp_path):
     model.write_text(FROZEN_TEXT % "in")
     assert "Load 2 models" in oplink("build", *both).stderr
     assert libraries_in(out) == [["normalize_ops", "sentencepiece_tokenizer"]]
-    assert list(out.glob("*-for-fold-sentencepiece-*.zip"))
 
 
 @pytest.mark.real
@@ -91,7 +90,7 @@ def test_the_command_that_needs_prints_builds_only_what_a_hub_archive_needs(tmp_
     archive = shutil.make_archive(tmp_path / "my model (1)", "gztar", TEXT / "sentencepiece_model")
     paste(printed("needs", archive, *HOST)[1], tmp_path)
     assert libraries_in(tmp_path / "dist") == [["sentencepiece_tokenizer"]]
-    (bundle,) = tmp_path.glob("dist/*-for-my-model-1-*.zip")
+    (bundle,) = tmp_path.glob("dist/*-for-??????.zip")
     assert manifest_of(bundle)["status"] == "run-checked"
 
 

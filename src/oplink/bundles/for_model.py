@@ -1,7 +1,5 @@
 """`oplink build --for`: bundles with only what some models need, checked by loading them."""
 
-import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +18,7 @@ from oplink.hosts import provide
 from oplink.hosts.cores import Core
 from oplink.models import graphs
 from oplink.models.op_attrs import Usage
-from oplink.models.read import SAVED_MODEL_FILES, Model
+from oplink.models.read import Model
 from oplink.models.supply import Supply, best_supply, supply, way_around
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.job import Options, Subset
@@ -62,7 +60,7 @@ def supplies_for(
 def _distinct(models: Sequence[Model]) -> list[Model]:
     """In an order of their own, so that the order of the options does not matter."""
     by_place = {one.path.resolve(): one for one in models}
-    return sorted(by_place.values(), key=lambda one: (_name(one), one.data))
+    return sorted(by_place.values(), key=lambda one: one.data)
 
 
 def _usage(several: Sequence[Model]) -> Usage:
@@ -135,7 +133,7 @@ def build_for(
         key = contents_hash(alone) if alone else ""
         bundles = []
         for target, libraries in wanted:
-            subset = Subset(libraries, alone, _label(several, libraries), key)
+            subset = Subset(libraries, alone, files.key(*sorted(libraries))[:6], key)
             bundles.append(build(target, replace(options, subset=subset), cache))
         if ready and not alone:
             try:
@@ -146,18 +144,6 @@ def build_for(
                 record_sums(options.out, {}, cache)
                 raise
     return bundles
-
-
-def _name(model: Model) -> str:
-    path = model.path.resolve()
-    return path.parent.name if path.name in SAVED_MODEL_FILES else path.name.partition(".")[0]
-
-
-def _label(several: Sequence[Model], libraries: frozenset[str]) -> str:
-    names = "-".join(dict.fromkeys(map(_name, several)))
-    words = re.sub(r"[^a-z0-9]+", "-", names.lower())[:24].strip("-") or "model"
-    hashes = (hashlib.sha256(model.data).hexdigest() for model in several)
-    return f"{words}-{files.key(*hashes, *sorted(libraries))[:8]}"
 
 
 def libraries_of(bundles: Sequence[Bundle], folder: Path) -> dict[str, Path]:
