@@ -6,7 +6,7 @@ These functions print nothing, and a failure that a user can cause is an `Oplink
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from oplink.bundles.finished import Bundle
 from oplink.bundles.listing import Entry, entries
@@ -14,7 +14,7 @@ from oplink.bundles.manifest import Manifest
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import PLATFORMS
 from oplink.catalog.targets import ROUTES
-from oplink.compare.defaults import SHOW, TOLERANCE
+from oplink.compare.defaults import SHOW, TOLERANCE, FileKind
 from oplink.compare.job import Comparison
 from oplink.compare.job import compare as _compare
 from oplink.compare.report import CompareReport
@@ -94,6 +94,8 @@ def compare(
     host: str | None = None,
     core: _Path | None = None,
     project: _Path | None = None,
+    columns: _Names = (),
+    read_as: str | None = None,
     signature: str | None = None,
     reference: str | None = None,
     tolerance: float = TOLERANCE,
@@ -110,6 +112,8 @@ def compare(
         host=host,
         core_file=None if core is None else _existing(core),
         project=None if project is None else _existing(project),
+        columns=[columns] if isinstance(columns, str) else columns,
+        read_as=None if read_as is None else _one_of(get_args(FileKind), read_as, "kind of file"),
         signature=signature,
         reference=reference,
         tolerance=tolerance,

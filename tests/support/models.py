@@ -61,6 +61,11 @@ def tensor(values, shape=None, dtype=1, letter="f"):
     return proto
 
 
+def tf_records(records):
+    """A TFRecord file, but for its checksums, which oplink does not read."""
+    return b"".join(struct.pack("<Q4x", len(one)) + one + bytes(4) for one in records)
+
+
 def _tensor_info(side, key, tensor, dtype, shape):
     sizes = " ".join(f"dim {{ size: {size} }}" for size in shape or ())
     known = f"tensor_shape {{ {'unknown_rank: true' if shape is None else sizes} }}"

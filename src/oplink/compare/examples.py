@@ -1,33 +1,27 @@
 """A user's file of examples, read as a stream of calls."""
 
 import hashlib
-import io
 import json
+import re
 import struct
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oplink.binary.protos import message
-from oplink.compare.tensors import Dims, letter_of, type_name
-from oplink.errors import InputError
-from oplink.models.signatures import Port, Signature
+from oplink.compare.defaults import FileKind
+from oplink.compare.example_files import ExampleFile
+from oplink.compare.inputs import ModelInput, Piece, inputs_of
+from oplink.compare.tensors import Dims, letter_of
+from oplink.errors import InputError, UsageError
+from oplink.models.signatures import Signature
 from oplink.runcheck.serving import packed
 
-LONGEST_LINE = 1 << 24
 _BATCH_CHARACTERS = 1 << 22
-_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-
-
-class Piece(NamedTuple):
-    """What one example gives to one input, without the dimension of the batch."""
-
-    shape: Dims
-    items: tuple[bytes, ...]
-    """Each string, or else all the numbers as one."""
+_SPREADSHEET_WORDS = {"true": "true", "false": "false", "nan": "NaN", "inf": "Infinity"}
 
 
 class Example(NamedTuple):
@@ -51,86 +45,89 @@ class Examples:
 
     path: Path
     signature: Signature
+    columns: Sequence[str] = ()
+    read_as: FileKind | None = None
+
+    @cached_property
+    def _inputs(self) -> list[ModelInput]:
+        def is_named(key: str) -> bool:
+            words = " ".join([*self.columns, ExampleFile(self.path, (), False).head])
+            return bool(re.search(rf"\b{re.escape(key)}\b", words))
+
+        return list(inputs_of(self.signature, is_named))
+
+    @cached_property
+    def _first_sizes(self) -> set[Dims]:
+        dense = (one.ports[0].shape for one in self._inputs if one.layout == "dense")
+        return {shape[:1] for shape in dense if shape is not None}
 
     @cached_property
     def _batched(self) -> bool:
         """Whether each input's first dimension counts examples."""
-        return all(p.shape is None or p.shape[:1] in ((-1,), (1,)) for p in self.signature.inputs)
+        return self._first_sizes <= {(-1,), (1,)}
 
-    @cached_property
-    def _shapes(self) -> list[Dims | None]:
-        """What the signature asks of one example."""
-        return [port.shape and port.shape[self._batched :] for port in self.signature.inputs]
-
-    @cached_property
-    def _text_input(self) -> Dims | None:
-        """The shape of the one string that the signature takes, if that is all that it takes."""
-        (port, *others), shape = self.signature.inputs, self._shapes[0] or ()
-        takes_text = not others and letter_of(port.dtype) == "" and set(shape) <= {-1, 1}
+    def _text_shape(self, one: ModelInput) -> Dims | None:
+        """The shape of the one string that an example gives to this input, if it gives one."""
+        (port, *parts), shape = one.ports, (one.ports[0].shape or ())[self._batched :]
+        takes_text = not parts and letter_of(port.dtype) == "" and set(shape) <= {-1, 1}
         return (1,) * len(shape) if takes_text else None
 
+    @cached_property
+    def _file(self) -> ExampleFile:
+        names = {one.key: one.key for one in self._inputs}
+        for column in self.columns:
+            key, equals, name = column.partition("=")
+            if not (equals and key in names):
+                (key, *others), name = names, column
+                if others:
+                    cause = f"--column {column} names none of the inputs: {', '.join(names)}."
+                    raise UsageError(cause, "Give --column INPUT=NAME.")
+            names[key] = name
+        takes_text = len(names) == 1 and self._text_shape(self._inputs[0]) is not None
+        return ExampleFile(
+            self.path, [*names.values()], takes_text, self.read_as, bool(self.columns)
+        )
+
     def __iter__(self) -> Iterator[Example]:
-        text_shape = self._text_input
-        is_json = text_shape is None or self.path.suffix.lower() in _JSON_SUFFIXES
-        for number, line in self._lines():
+        takes_text, shape = self._file.takes_text, self._text_shape(self._inputs[0]) or ()
+        for number, text, value in self._file:
+            if isinstance(value, bytes):
+                yield Example(number, text, (Piece(shape, (value,)),))
+            elif takes_text and isinstance(value, tuple):
+                yield Example(number, text, (Piece(shape, (text.encode(),)),))
+            else:
+                yield Example(number, text, tuple(self._pieces(number, value)))
+
+    def _values(self, number: int, given: Any) -> Sequence[Any]:
+        """One for each input."""
+        names = self._file.names
+        if isinstance(given, tuple):
+            return list(map(self._from_cell, given, self._inputs))
+        if not isinstance(given, dict) or (list(given) == ["b64"] and "b64" not in names):
+            if names[1:]:
+                raise self._file.refusal(
+                    number, "is not an object, and the model has several inputs"
+                )
+            return [given]
+        if absent := [name for name in names if name not in given]:
+            fix = "If it has another key, name the key with --column."
+            raise self._file.refusal(number, f"lacks the input {absent[0]!r}", fix)
+        return [given[name] for name in names]
+
+    def _from_cell(self, cell: str, one: ModelInput) -> Any:
+        """A cell is JSON, unless its input takes one string."""
+        if self._text_shape(one) is None:
+            with suppress(ValueError, RecursionError):
+                return json.loads(_SPREADSHEET_WORDS.get(cell.strip().lower(), cell))
+        return cell
+
+    def _pieces(self, number: int, given: Any) -> Iterator[Piece]:
+        for one, value in zip(self._inputs, self._values(number, given), strict=True):
             try:
-                if text_shape is not None and not (is_json and line.strip()):
-                    text = b"" if is_json else line.encode()
-                    yield Example(number, line, (Piece(text_shape, (text,)),))
-                elif line.strip():
-                    line.encode()
-                    yield Example(number, line, self._from_json(line, number))
-            except UnicodeEncodeError:
-                raise self._not_unicode(number) from None
-
-    def _lines(self) -> Iterator[tuple[int, str]]:
-        if not self.path.is_file():
-            raise InputError(f"{self.path} is not a file.", "It is read twice, so save it as one.")
-        number = 0
-        with self.path.open("rb") as file:
-            encoding = json.detect_encoding(file.peek(4))
-            text = io.TextIOWrapper(file, encoding, "surrogateescape")
-            try:
-                for line in iter(partial(text.readline, LONGEST_LINE + 1), ""):
-                    number, line = number + 1, line.removesuffix("\n")
-                    if len(line) > LONGEST_LINE:
-                        cause = f"has more than {LONGEST_LINE:,} characters"
-                        raise self._refusal(number, cause, "Put one example on each line.")
-                    yield number, line
-            except UnicodeDecodeError:
-                raise self._not_unicode(number + 1) from None
-
-    def _refusal(self, number: int, cause: str, fix: str = "") -> InputError:
-        keys = ", ".join(f"{json.dumps(port.key)}: ..." for port in self.signature.inputs)
-        fix = fix or f"Write each example as one line of JSON: {{{keys}}}"
-        return InputError(f"{self.path}: line {number} {cause}.", fix)
-
-    def _not_unicode(self, number: int) -> InputError:
-        return self._refusal(number, "is not UTF-8", "Save the file as UTF-8.")
-
-    def _from_json(self, line: str, number: int) -> tuple[Piece, ...]:
-        ports = self.signature.inputs
-        try:
-            given = json.loads(line)
-        except json.JSONDecodeError as error:
-            raise self._refusal(number, f"is not JSON, at column {error.colno}") from None
-        except (ValueError, RecursionError):
-            raise self._refusal(number, "is nested too deeply, or has too long a number") from None
-        if not isinstance(given, dict):
-            if ports[1:]:
-                raise self._refusal(number, "is not an object, and the model has several inputs")
-            given = {ports[0].key: given}
-        keys = [port.key for port in ports]
-        if absent := [key for key in keys if key not in given]:
-            raise self._refusal(number, f"lacks the input {absent[0]!r}")
-        inputs = []
-        for port, shape in zip(ports, self._shapes, strict=True):
-            try:
-                inputs.append(_input(given[port.key], port, shape))
+                yield one.piece(value, self._batched)
             except ValueError as error:
-                cause = f"gives {port.key!r} {error}"
-                raise self._refusal(number, cause, "Each line is one example.") from None
-        return tuple(inputs)
+                fix = "Write each value as JSON does, such as 0.5 or [1, 2], for one example."
+                raise self._file.refusal(number, f"gives {one.key!r} {error}", fix) from None
 
     def survey(self) -> Survey:
         """Read and check the whole file."""
@@ -139,8 +136,8 @@ class Examples:
             count += 1
             if not samples or len(example.text) > len(samples[-1].text):
                 samples[1:] = [example]
-            for shape, items in example.inputs:
-                sizes = (len(shape), *shape, *map(len, items))
+            for shape, items, levels in example.inputs:
+                sizes = (len(shape), *shape, *map(len, items), *chain(*levels))
                 digest.update(struct.pack(f"<{len(sizes)}q", *sizes) + b"".join(items))
         if not count:
             raise InputError(f"{self.path} holds no example.", "Put one on each line.")
@@ -148,7 +145,7 @@ class Examples:
 
     def batches(self, size: int) -> Iterator[list[Example]]:
         """A batch also ends where the shapes change, since only the user knows how to pad."""
-        if not self._batched or any(p.shape and p.shape[0] == 1 for p in self.signature.inputs):
+        if self._first_sizes - {(-1,)}:
             size = 1
         batch: list[Example] = []
         shapes: list[Dims] = []
@@ -164,54 +161,8 @@ class Examples:
             yield batch
 
     def request(self, batch: Sequence[Example]) -> bytes:
-        tensors = []
-        for place, port in enumerate(self.signature.inputs):
-            tensor, shape = message("TensorProto"), batch[0].inputs[place].shape
-            tensor.dtype = port.dtype
-            for size in (len(batch), *shape) if self._batched else shape:
-                tensor.tensor_shape.dim.add(size=size)
-            items = chain.from_iterable(example.inputs[place].items for example in batch)
-            if letter_of(port.dtype):
-                tensor.tensor_content = b"".join(items)
-            else:
-                tensor.string_val.extend(items)
-            tensors.append(tensor.SerializeToString())
-        return packed(tensors)
-
-
-def _input(value: Any, port: Port, wanted: Dims | None) -> Piece:
-    """Raises ValueError, with what the value is that it should not be."""
-    shape: Dims = ()
-    values = [value]
-    while values and all(isinstance(one, list) for one in values):
-        if len(set(map(len, values))) > 1:
-            raise ValueError("rows of different lengths")
-        shape, values = (*shape, len(values[0])), list(chain.from_iterable(values))
-    if wanted is not None:
-        if not shape and set(wanted) <= {-1, 1}:  # as Keras has it: a batch of columns
-            shape = (1,) * len(wanted)
-        if len(shape) != len(wanted) or any(
-            w not in (-1, n) for n, w in zip(shape, wanted, strict=True)
-        ):
-            spelt = ", ".join("any" if size < 0 else str(size) for size in wanted)
-            raise ValueError(f"the shape {list(shape)}, where the model takes [{spelt}]")
-    letter = str(letter_of(port.dtype))
-    if letter not in ("", "?", "e", "f", "d"):  # spreadsheets and pandas write 3 as 3.0
-        values = [int(v) if isinstance(v, float) and _is_exact(v) else v for v in values]
-    kinds = {"": (str,), "?": (bool,), **dict.fromkeys("efd", (int, float))}.get(letter, (int,))
-    for one in values:
-        if type(one) not in kinds:
-            shown = "a list or an object" if isinstance(one, list | dict) else json.dumps(one)[:40]
-            raise ValueError(f"{shown}, where the model takes {type_name(port.dtype)}")
-    try:
-        if not letter:
-            return Piece(shape, tuple(one.encode() for one in values))
-        return Piece(shape, (struct.pack(f"<{len(values)}{letter}", *values),))
-    except (struct.error, OverflowError):
-        raise ValueError(f"a number that {type_name(port.dtype)} cannot hold") from None
-    except UnicodeEncodeError:
-        raise ValueError("half of a surrogate pair") from None
-
-
-def _is_exact(number: float) -> bool:
-    return number.is_integer() and abs(number) < 1 << 53
+        tensors: dict[str, bytes] = {}
+        for place, one in enumerate(self._inputs):
+            parts = one.tensors([example.inputs[place] for example in batch], self._batched)
+            tensors.update(zip((port.key for port in one.ports), parts, strict=True))
+        return packed([tensors[port.key] for port in self.signature.inputs])

@@ -1,7 +1,7 @@
 """The order of a whole comparison: refuse what cannot be done, prepare each side, and run."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ from oplink.compare.answers import (
     recording,
     require_replaceable,
 )
-from oplink.compare.defaults import BATCH, SHOW, TOLERANCE
+from oplink.compare.defaults import BATCH, SHOW, TOLERANCE, FileKind
 from oplink.compare.examples import Example, Examples, Survey
 from oplink.compare.judge import Judge
 from oplink.compare.record import record_all
@@ -53,6 +53,8 @@ class Comparison:
     host: str | None = None
     core_file: Path | None = None
     project: Path | None = None
+    columns: Sequence[str] = ()
+    read_as: FileKind | None = None
     signature: str | None = None
     reference: str | None = None
     tolerance: float = TOLERANCE
@@ -74,14 +76,13 @@ class Comparison:
             raise UsageError("--batch must be at least 1, and --show at least 0.")
 
 
-class NoReferenceHere(ToolError):
-    """This machine cannot run upstream's Linux packages."""
-
-    def __init__(self, choice: Choice, fix: str = "") -> None:
-        self.choice = choice
-        super().__init__(
+def require_reference(wanted: Comparison, fix: Callable[[], str] | None = None) -> None:
+    if not wanted.against and why_not(LINUX):
+        raise ToolError(
             f"The reference runs only on x86-64 Linux, and this machine is {native_platform()}.",
-            fix or "Record its answers on Linux or in WSL, and compare against that file here.",
+            fix()
+            if fix
+            else "Record its answers on Linux or in WSL, and compare against them here.",
         )
 
 
@@ -103,8 +104,7 @@ class _Subject:
 def compare(wanted: Comparison, cache: Cache) -> CompareReport:
     names = [wanted.host] if wanted.host else []
     choice = choose_hosts(cache, names, wanted.core_file, wanted.project)
-    if not wanted.against and why_not(LINUX):
-        raise NoReferenceHere(choice)
+    require_reference(wanted)
     if wanted.record:
         require_replaceable(wanted.record)
     elif reason := why_not(WINDOWS):
@@ -121,7 +121,8 @@ def compare(wanted: Comparison, cache: Cache) -> CompareReport:
         loadable = as_loadable(model, work / "model")
         if recorded:
             name = _require_same_model(wanted, recorded.header, loadable)
-        examples = Examples(wanted.inputs, choose_signature(model, name))
+        signature = choose_signature(model, name)
+        examples = Examples(wanted.inputs, signature, wanted.columns, wanted.read_as)
         if not loadable.path.is_dir():
             raise InputError(f"{model.path} is not in its SavedModel.", "Give the model's folder.")
         subject = _Subject(model, loadable, examples, examples.survey(), work)

@@ -43,8 +43,6 @@ def _problem(signature: Signature) -> str | None:
             unwritten = kind == "input" and type_name(port.dtype) in _NOT_IN_JSON
             if letter_of(port.dtype) is None or unwritten:
                 return f"its {kind} {port.key!r} is of the type {type_name(port.dtype)}"
-            if kind == "input" and port.is_part:
-                return f"its input {port.key.partition('.')[0]!r} is ragged or sparse"
             if not _TENSOR.fullmatch(port.tensor):
                 return f"its {kind} {port.key!r} is {port.tensor!r}, which is no tensor's name"
     return None

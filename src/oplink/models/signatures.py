@@ -16,7 +16,7 @@ class Port:
     dtype: int
     shape: tuple[int, ...] | None = None
     """None if the rank is unknown. A size of -1 is unknown."""
-    is_part: bool = False
+    part_of: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,20 @@ def _ports(entries: Any) -> tuple[Port, ...]:
     return tuple(port for key in sorted(named) for port in _parts(key, named[key]))
 
 
-def _parts(key: str, info: Any, is_part: bool = False) -> Iterator[Port]:
+def _parts(key: str, info: Any, part_of: str | None = None) -> Iterator[Port]:
+    known = info.HasField("tensor_shape") and not info.tensor_shape.unknown_rank
+    shape = tuple(dim.size for dim in info.tensor_shape.dim) if known else None
     if info.HasField("coo_sparse"):
-        for part, dtype in (("indices", _INT64), ("values", info.dtype), ("dense_shape", _INT64)):
+        rank = len(shape) if shape else 2  # as parsers of tf.Example give it
+        parts = ("indices", _INT64, (-1, rank)), ("values", info.dtype, (-1,))
+        for part, dtype, sizes in (*parts, ("dense_shape", _INT64, (rank,))):
             tensor = _text(getattr(info.coo_sparse, f"{part}_tensor_name"))
-            yield Port(f"{key}.{part}", tensor, dtype, is_part=True)
+            yield Port(f"{key}.{part}", tensor, dtype, sizes, key)
     elif info.HasField("composite_tensor"):
         for number, component in enumerate(info.composite_tensor.components):
-            yield from _parts(f"{key}.{number}", component, is_part=True)
+            yield from _parts(f"{key}.{number}", component, part_of or key)
     else:
-        known = info.HasField("tensor_shape") and not info.tensor_shape.unknown_rank
-        shape = tuple(dim.size for dim in info.tensor_shape.dim) if known else None
-        yield Port(key, _text(info.name), info.dtype, shape, is_part)
+        yield Port(key, _text(info.name), info.dtype, shape, part_of)
 
 
 def _text(data: bytes) -> str:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -11,7 +11,7 @@ from oplink.cli import options
 from oplink.cli.display import TerminalProgress
 from oplink.cli.reports import NOT_WELL, command_lines, print_json
 from oplink.cli.text import echo, say
-from oplink.compare.defaults import BATCH, SHOW, TOLERANCE
+from oplink.compare.defaults import BATCH, SHOW, TOLERANCE, FileKind
 from oplink.compare.report import CompareReport, Difference, OutputDifference, Side
 from oplink.errors import RunError
 
@@ -24,7 +24,17 @@ _ANSWERS = "answers.oplink"
     "--inputs",
     required=True,
     type=options.EXISTING_FILE,
-    help="One example on each line: text, or JSON if the name ends in .jsonl.",
+    help="The examples: lines of text, CSV, TSV, JSON or TFRecord.",
+)
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="[INPUT=]NAME",
+    help="The column or JSON key of an input.  [default: the input's name]",
+)
+@click.option(
+    "--read-as", type=click.Choice(get_args(FileKind)), help="[default: by name and contents]"
 )
 @click.option("--host", help="Such as tfjava-1.1.0.  [default: the one that suits the model best]")
 @options.core
@@ -54,15 +64,18 @@ def command(offline: bool, as_json: bool, **given: Any) -> int:
     """
     # Slow to import, and --help does not need them.
     from oplink.cache.store import Cache
-    from oplink.compare.job import Comparison, NoReferenceHere, compare
+    from oplink.compare.job import Comparison, compare, require_reference
+    from oplink.projects.choice import choose_hosts
 
-    wanted = Comparison(**given)
-    try:
-        report = compare(wanted, Cache(offline=offline, progress=TerminalProgress()))
-    except NoReferenceHere as error:
-        if error.choice.hosts and not error.choice.core:  # the other machine may lack the project
-            given |= {"host": error.choice.hosts[0].name, "project": None}
-        raise NoReferenceHere(error.choice, _two_machines(given)) from None
+    wanted, cache = Comparison(**given), Cache(offline=offline, progress=TerminalProgress())
+
+    def two_machines() -> str:
+        hosts = choose_hosts(cache, project=wanted.project).hosts
+        in_catalog = hosts and hosts[0].traits.in_catalog
+        return _two_machines(given, hosts[0].name if in_catalog else None)
+
+    require_reference(wanted, two_machines)
+    report = compare(wanted, cache)
     if as_json:
         print_json(report)
     else:
@@ -70,17 +83,23 @@ def command(offline: bool, as_json: bool, **given: Any) -> int:
     return 0 if report.ok else NOT_WELL if report.differing else RunError.exit_code
 
 
-def _two_machines(given: dict[str, Any]) -> str:
-    def command(names: list[str], path: Callable[[Path], str], last: str) -> list[str]:
-        words = ["oplink", "compare", path(given["model"])]
-        for name in ["inputs", "host", "core_file", "project", *names]:
-            if (value := given[name]) is not None:
-                flag = f"--{name.removesuffix('_file')}"
-                words += [flag, path(value) if isinstance(value, Path) else str(value)]
-        return [*words, last, path(given["record"] or Path(_ANSWERS))]
+def _two_machines(given: dict[str, Any], projects_host: str | None) -> str:
+    flags = {param.name: param.opts[0] for param in command.params}
 
-    there = command(["signature", "reference", "batch"], _in_wsl, "--record")
-    here = command(["tolerance"] * (given["tolerance"] != TOLERANCE), str, "--against")
+    def words(values: dict[str, Any], path: Callable[[Path], str], *names: str) -> list[str]:
+        found = ["oplink", "compare", path(values["model"])]
+        for name in ("inputs", "columns", "read_as", "host", "core_file", "project", *names):
+            for value in values[name] if isinstance(values[name], tuple) else [values[name]]:
+                if value is not None:
+                    found += [flags[name], path(value) if isinstance(value, Path) else str(value)]
+        return found
+
+    answers = given["record"] or Path(_ANSWERS)
+    given = given | {"record": answers, "against": answers}
+    # The other machine may lack the project.
+    on_linux = given | {"host": projects_host, "project": None} if projects_host else given
+    there = words(on_linux, _in_wsl, "signature", "reference", "batch", "record")
+    here = words(given, str, *["tolerance"] * (given["tolerance"] != TOLERANCE), "against")
     lines = ["On Linux, or in WSL from this folder, run:"]
     lines += [f"  {line}" for line in command_lines(there, windows=False)]
     lines += ["Then, on Windows:", *(f"  {line}" for line in command_lines(here))]
