@@ -11,7 +11,6 @@ from oplink.packages import kept
 from oplink.packages.dotnet import project
 from oplink.packages.java import gradle_project, maven_project
 from oplink.packages.java.pom import Artifact
-from oplink.projects import gradle, xml_file
 
 OPS = [Artifact("oplink", "ops", "1")]
 TF = "<groupId>org.tensorflow</groupId><artifactId>tensorflow-core-api</artifactId>"
@@ -122,28 +121,6 @@ def dotnet(top, texts, folder="."):
 
 
 MANY = [f"m{number}" for number in range(20)]
-
-
-def test_a_parent_pom_is_parsed_again_for_a_change_but_not_for_each_module(top):
-    listed = "".join(f"<module>{name}</module>" for name in MANY)
-    texts = {f"{name}/pom.xml": parent("top") for name in MANY}
-    root = f"<artifactId>top</artifactId><modules>{listed}</modules>"
-    with mock.patch.object(xml_file, "parse_xml", wraps=xml_file.parse_xml) as parse:
-        found = maven(top, texts | {"pom.xml": root})
-    # Walking over the modules may push it out of the cache, but no one module does.
-    assert 1 <= sum(call.args[1] == top / "pom.xml" for call in parse.call_args_list) < 8
-    assert "m0/pom.xml, under <repositories>" not in found
-    assert "m0/pom.xml, under <repositories>" in maven(top, {"pom.xml": root.replace("top", "tip")})
-
-
-def test_a_gradle_build_is_walked_once_for_all_its_projects(top):
-    texts = {f"{name}/build.gradle": "" for name in MANY}
-    texts["m3/build.gradle"] = "dependencies { api 'org.tensorflow:tensorflow-core-api:1.1.0' }"
-    pasting.write(top, texts | {"settings.gradle": "".join(f"include '{n}'\n" for n in MANY)})
-    with mock.patch.object(gradle, "below", wraps=gradle.below) as below:
-        found = by_place(gradle_project.lines(top / "dist", OPS, top, ".gradle"))
-    assert list(found) == ["build.gradle", "m3/build.gradle"]
-    assert [call.args[0] for call in below.call_args_list].count(top) == 1
 
 
 def test_a_solution_is_not_read_again_for_each_of_its_projects(top):

@@ -199,7 +199,7 @@ def test_the_host_its_place_and_the_tool_are_found(case, encode, tmp_path):
     written(files, tmp_path, encode)
     found = found_in(tmp_path)
     name, _, line = where.partition(":")
-    assert (found.host.name, read_project(tmp_path)[1]) == (f"python-{version}", tool)
+    assert (found.host.name, read_project(tmp_path).tool) == (f"python-{version}", tool)
     assert (found.place.file, found.place.line) == (tmp_path / name, int(line) if line else None)
 
 

@@ -285,18 +285,18 @@ def test_what_the_files_cannot_tell_is_not_guessed(case, tmp_path):
 )
 def test_the_build_tool_and_the_platforms(case, tool, platforms, tmp_path):
     path = written(FOUND[case][0], tmp_path)
-    assert read_project(path)[1] == tool
+    assert read_project(path).tool == tool
     assert found_in(path).platforms == tuple(f"{name}-x86_64" for name in platforms.split())
 
 
 @pytest.mark.parametrize(
     ("name", "text", "error", "words"),
     [
-        ("pom.xml", "<project>\n<a></project>", InputError, "as XML: mismatched tag: line 2"),
+        ("pom.xml", "<project>\n<a></project>", InputError, "as XML: .*mismatch.*: line 2"),
         ("pom.xml", '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', InputError, "as XML"),
-        ("pom.xml", "<a>" * 5000, InputError, "nested more than 100 deep"),
+        ("pom.xml", "<a>" * 5000, InputError, "as XML: Excessive depth"),
         ("pom.xml", '<?xml version="1.0" encoding="hex"?><a/>', InputError, "as XML"),
-        ("pom.xml", "", InputError, "as XML: no element"),
+        ("pom.xml", "", InputError, "as XML: Start tag"),
         ("Cargo.lock", "[[package]", InputError, "is not valid"),
         ("Cargo.toml", "", UsageError, "has no Cargo.lock"),
         ("notes.txt", "tfjava", UsageError, "not a build file"),

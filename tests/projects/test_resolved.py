@@ -25,7 +25,7 @@ from support.project_files import (
 )
 
 from oplink.errors import UsageError
-from oplink.projects.read import find_host
+from oplink.projects.read import read_project
 
 TF = f"org.tensorflow:{API}"
 REPORTS = {
@@ -64,7 +64,8 @@ def step_of(path):
 @pytest.mark.parametrize("encode", ENCODINGS)
 @pytest.mark.parametrize("tool", REPORTS)
 def test_a_tree_of_dependencies(tool, encode, tmp_path):
-    found, named = find_host(written({"dependencies.txt": REPORTS[tool]}, tmp_path, encode))
+    project = read_project(written({"dependencies.txt": REPORTS[tool]}, tmp_path, encode))
+    found, named = project.found, project.tool
     assert (found.host.name, named) == ("tfjava-1.1.0", tool)
 
 
@@ -133,7 +134,7 @@ def test_mavens_step_works_in_a_build_whose_modules_are_not_built(cache, tmp_pat
     program, *args = step_of(written(files, tmp_path))
     assert program == "mvn"
     tree = written({"dependencies.txt": succeeded(programs.mvn(args, tmp_path, cache))}, tmp_path)
-    assert find_host(tree)[0].host.name == "tfjava-0.5.0"
+    assert found_in(tree).host.name == "tfjava-0.5.0"
 
 
 @pytest.mark.real

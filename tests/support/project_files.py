@@ -6,7 +6,7 @@ import contextlib
 from hypothesis import strategies as st
 
 from oplink.errors import OplinkError
-from oplink.projects.read import find_host
+from oplink.projects.read import read_project
 
 PLATFORM, API = "tensorflow-core-platform", "tensorflow-core-api"
 ENGINE = "ai.djl.tensorflow:tensorflow-engine"
@@ -74,7 +74,7 @@ def written(files, folder, encode=str.encode):
 
 
 def found_in(path):
-    return find_host(path)[0]
+    return read_project(path).found
 
 
 _PIECES = [*"\"'${}[]()<>/\\*.:;=,#%&@\n\0 a1é", '"""', "'''", "${", "/*", "9" * 5000, "../", "-r "]

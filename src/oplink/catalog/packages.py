@@ -68,7 +68,9 @@ BOMS = {
     "ai.djl:bom": ("ai.djl.tensorflow:tensorflow-engine", "ai.djl.tensorflow:tensorflow-model-zoo")
 }
 """The packages to which a published BOM gives its own version."""
-MENTION = re.compile(r"tensorflow|ai\.djl|spark-nlp")
+JAVA_HOST = r"-(?:tfjava(?:-legacy)?-[0-9]|djl-[0-9]|file-[0-9a-f]{8})"
+"""In the name of each of oplink's jars of op libraries, whatever its group. The recipe is first."""
+MENTION = re.compile(rf"tensorflow|ai\.djl|spark-nlp|{JAVA_HOST}")
 """It is in the name of every Java package above, and spares a closer look at the others."""
 
 

@@ -32,9 +32,9 @@ def xml_of(path: Path) -> Element:
 @lru_cache(maxsize=16)
 def _parsed(path: Path, data: bytes) -> Element:
     """Every module of a build asks for the same few shared files."""
-    from oplink.projects.xml_file import parse_xml  # slow to import
+    from oplink.projects.xml_file import read_xml  # slow to import
 
-    return parse_xml(data, path)
+    return read_xml(path)  # type: ignore[return-value]
 
 
 def in_home(name: str) -> Path:

@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
-from oplink import files
 from oplink.binary.identify import is_archive
 from oplink.cache import archives
-from oplink.catalog import fingerprints, packages
+from oplink.catalog import fingerprints
 from oplink.catalog.fingerprints import JAVA_BINDING, Fingerprint, HostPrint
+from oplink.catalog.packages import JAVA_HOST, of_artifact, package
 from oplink.catalog.rules import rules
 from oplink.errors import InputError
 from oplink.hosts.cores import find_core
-from oplink.projects.found import Clue, CoreFile, Dependency, Place
+from oplink.projects.found import Clue, CoreFile, Dependency, NamedPackage, Place
 from oplink.projects.text_file import existing
 
 _DEEPEST = 6
@@ -27,6 +27,7 @@ _NOT_BUILT = {"src", "node_modules", "site-packages", "packages"}
 _SMALL = 16 << 20
 _PROPERTIES = re.compile(r"META-INF/maven/([^/]+)/([^/]+)/pom\.properties")
 _BUNDLES = "oplink-bundles/"
+_OURS = re.compile(rf"{_BUNDLES}[^/]+/manifest\.json$|{JAVA_HOST}[^/]*\.jar$")
 _DJL = "tensorflow-engine.properties"
 _JAR = re.compile(r"(.+?)-([0-9][\w.]*(?:-rc\.?[0-9]+|-SNAPSHOT)?)(?:-(.+))?\.jar")
 _NATIVE_FOLDER = re.compile(r"org/tensorflow/internal/c_api/([^/]+)/")
@@ -46,6 +47,14 @@ def beside(folder: Path, deepest: int = _DEEPEST) -> list[Clue]:
             sought = path.stat().st_size > _SMALL or b"tensorflow" in path.read_bytes()
             found += _of_file(path) if sought or "tensorflow" in path.name else []
     return found
+
+
+def packages(path: Path) -> Iterator[NamedPackage]:
+    """The jars that are oplink's, or that hold its jars or what is in them."""
+    for file in filter(is_archive, _files(path) if path.is_dir() else [path]):
+        with suppress(InputError), archives.open_zip(file) as archive:
+            if any(map(_OURS.search, archive.namelist())):
+                yield NamedPackage(file.name, Place(file), (file,))
 
 
 def _of_file(path: Path) -> list[Clue]:
@@ -105,9 +114,9 @@ def _packed(archive: ZipFile, members: list[str], path: Path) -> Iterator[Depend
             name, key = "ai.djl.tensorflow:tensorflow-engine", "djl_version"
         else:
             continue
-        rule = packages.package(name)
+        rule = package(name)
         if rule and rule.family:
-            stated = re.search(rf"(?m)^{key}=(\S+)", files.text(archive.read(member)))
+            stated = re.search(rf"(?m)^{key}=(\S+)", archive.read(member).decode("latin-1"))
             for classifier in sorted(folders) or [""]:
                 place = Place(path, member=member)
                 yield Dependency(name, stated[1] if stated else None, place, classifier)
@@ -117,5 +126,5 @@ def _nested(members: list[str], path: Path) -> Iterator[Dependency]:
     """Spring Boot, a war and a distribution hold jars whole, under their own names."""
     for member in members:
         match = _JAR.fullmatch(posixpath.basename(member))
-        if match and (name := packages.of_artifact(match[1])):
+        if match and (name := of_artifact(match[1])):
             yield Dependency(name, match[2], Place(path, member=member), match[3] or "")

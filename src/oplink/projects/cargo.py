@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from oplink.projects.found import Dependency, Place, Unsure, line_of
+from oplink.projects.found import BuildFiles, Dependency, Place, Unsure, line_of
 from oplink.projects.text_file import GENERATED, below, existing, parse, read_text, upwards
 
 _CRATES = ("tensorflow", "tensorflow-sys")
@@ -20,16 +20,16 @@ class _Crate(Struct):
     source: str = ""
 
 
-class _Lock(Struct):
+class _CargoLock(Struct):
     package: list[_Crate] = []
 
 
-class _Package(Struct):
+class _OwnCrate(Struct):
     name: str = ""
 
 
 class _Manifest(Struct):
-    package: _Package | None = None
+    package: _OwnCrate | None = None
     workspace: "_Manifest | None" = None
     dependencies: dict[str, Any] = {}
     target: dict[str, "_Manifest"] = {}
@@ -41,20 +41,22 @@ class _Manifest(Struct):
                 yield str(table.get("package", name)), str(table.get("version", ""))
 
 
-def read(path: Path) -> list[Dependency]:
-    """A Cargo.toml states ranges, so it stands for the lock file of its workspace."""
-    own = next((_manifest(one).package for one in existing([path.with_name("Cargo.toml")])), None)
-    manifests = existing(folder / "Cargo.toml" for folder in upwards(path.parent))
-    workspaces = (one.with_name("Cargo.lock") for one in manifests if _manifest(one).workspace)
-    named = path if path.suffix.lower() == ".lock" else path.with_name("Cargo.lock")
-    for lock in existing([*workspaces, named]):
-        text = read_text(lock, GENERATED)
-        crates = parse(text, lock, _Lock).package
-        if any(one.name == own.name for one in crates) if own else lock.parent == path.parent:
-            found = [one for one in crates if one.name in _CRATES]
-            _require_current(lock, found)
-            return [_dependency(one, lock, text) for one in found]
-    raise Unsure(f"{path} has no Cargo.lock, which holds the versions.")
+class CargoBuild(BuildFiles):
+    def clues(self) -> list[Dependency]:
+        """A Cargo.toml states ranges, so it stands for the lock file of its workspace."""
+        path, beside = self.path, existing([self.path.with_name("Cargo.toml")])
+        own = _manifest(beside[0]).package if beside else None
+        manifests = existing(folder / "Cargo.toml" for folder in upwards(path.parent))
+        workspaces = (one.with_name("Cargo.lock") for one in manifests if _manifest(one).workspace)
+        named = path if path.suffix.lower() == ".lock" else path.with_name("Cargo.lock")
+        for lock in existing([*workspaces, named]):
+            text = read_text(lock, GENERATED)
+            crates = parse(text, lock, _CargoLock).package
+            if any(one.name == own.name for one in crates) if own else lock.parent == path.parent:
+                found = [one for one in crates if one.name in _CRATES]
+                _require_current(lock, found)
+                return [_dependency(one, lock, text) for one in found]
+        raise Unsure(f"{path} has no Cargo.lock, which holds the versions.")
 
 
 def _manifest(path: Path) -> _Manifest:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
@@ -11,6 +12,9 @@ from oplink.errors import UsageError
 from oplink.hosts.cores import Core, file_core
 from oplink.hosts.provide import file_host
 from oplink.projects.found import BuildTool
+
+if TYPE_CHECKING:
+    from oplink.projects.read import Project
 
 
 @dataclass(frozen=True)
@@ -21,11 +25,13 @@ class Choice:
     """The core of a `file` host."""
     core_file: Path | None = None
     """The file that `core` came from, as --core takes it."""
-    build_tool: BuildTool | None = None
-    where: str | None = None
-    """The file and line of a project that gave the host."""
+    project: "Project | None" = None
     platforms: tuple[Platform, ...] = ()
     """The platforms whose cores a project depends on, where it says."""
+
+    @property
+    def build_tool(self) -> BuildTool | None:
+        return self.project.tool if self.project else None
 
     @property
     def arguments(self) -> tuple[str, ...]:
@@ -73,9 +79,10 @@ def _of_file(path: Path, platforms: Sequence[Platform], cache: Cache) -> Choice:
 
 
 def _of_project(path: Path, platforms: Sequence[Platform], cache: Cache) -> Choice:
-    from oplink.projects.read import find_host  # slow to import
+    from oplink.projects.read import read_project  # slow to import
 
-    found, tool = find_host(path)
+    project = read_project(path)
+    found = project.found
     if found.host:
         choice = Choice((found.host,), platforms=found.platforms)
         what = _described(found.host)
@@ -85,4 +92,4 @@ def _of_project(path: Path, platforms: Sequence[Platform], cache: Cache) -> Choi
     cache.progress.log(f"Found {what} in {found.place}.")
     if found.note:
         cache.progress.log(found.note)
-    return replace(choice, build_tool=tool, where=str(found.place))
+    return replace(choice, project=project)

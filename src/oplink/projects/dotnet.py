@@ -1,23 +1,34 @@
-"""The packages of a .NET project, and the cores among those that have been restored."""
+"""A .NET project or solution: its packages, where they come from, and the cores among them."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from xml.etree.ElementTree import Element
 
 from msgspec import Struct, field
 
 from oplink.catalog.packages import package
 from oplink.projects import binaries
-from oplink.projects.found import Clue, Dependency, Place, Unsure
+from oplink.projects.found import BuildFiles, Clue, Dependency, Place, Unsure
 from oplink.projects.msbuild import Evaluation
-from oplink.projects.text_file import GENERATED, existing, is_fresh, parse, read_text, upwards
-from oplink.projects.xml_file import place_of, read_xml
+from oplink.projects.text_file import (
+    GENERATED,
+    existing,
+    in_home,
+    is_fresh,
+    parse,
+    read_text,
+    upwards,
+)
+from oplink.projects.xml_file import Element, place_of, read_xml
 
 ASSETS, LOCK = "project.assets.json", "packages.lock.json"
 _PROJECT = re.compile(r'"([^"\n]{1,500}\.(?:cs|fs|vb)proj)"', re.IGNORECASE)
-_VERSION = re.compile(r"\b[0-9]++\.[0-9]++\.[0-9]++")
+_IS_PROJECT = re.compile(r"\.(?:cs|fs|vb)proj$", re.IGNORECASE)
+_SOLUTIONS = (".sln", ".slnx")
+_CONFIGS = ("nuget.config", "NuGet.config", "NuGet.Config")
+_VERSION = re.compile(r"\b[0-9]++(?:\.[0-9]++){2,3}")
 
 
 class _Entry(Struct):
@@ -30,7 +41,7 @@ class _Framework(Struct):
     dependencies: dict[str, _Entry] = {}
 
 
-class _Project(Struct):
+class _Restored(Struct):
     frameworks: dict[str, _Framework] = {}
 
 
@@ -39,7 +50,7 @@ class _Restore(Struct, rename="camel"):
 
     libraries: dict[str, _Entry] = {}
     package_folders: dict[str, _Entry] = {}
-    project: _Project = field(default_factory=_Project)
+    project: _Restored = field(default_factory=_Restored)
     dependencies: dict[str, dict[str, _Entry]] = {}
 
     def was_for(self, declared: Dependency) -> bool:
@@ -52,30 +63,150 @@ class _Restore(Struct, rename="camel"):
         return not (stated and asked) or stated[0] in asked
 
 
-def read(path: Path) -> list[Clue]:
-    if path.name.lower() in (ASSETS, LOCK):
-        return _of_restore(_load(path), path)
-    solution = path.suffix.lower() in (".sln", ".slnx")
-    names = _PROJECT.findall(read_text(path)) if solution else [path.name]
-    queue = [(name, Place(path)) for name in names]
-    found: list[Clue] = []
-    seen: set[Path] = set()
-    parsed: dict[Path, Element] = {}
-    for name, place in queue:  # which grows
-        if not existing([project := place.file.parent / name.replace("\\", "/")]):
-            raise Unsure(f"{place}: the project '{name}' is not here.")
-        if project.resolve() not in seen:
-            seen.add(project.resolve())
-            evaluation = Evaluation(project, parsed)
-            restored = _restored(project, evaluation)
-            found += _unrestored(project, evaluation) if restored is None else restored
-            queue += [
-                (one.name, Place(project))
-                for one in evaluation.items("ProjectReference", lambda n: _PROJECT.match(f'"{n}"'))
+class DotnetBuild(BuildFiles):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._parsed, self._load = cache(read_xml), cache(_load)
+        self.evaluation = cache(lambda project: Evaluation(project, self.xml))
+        self._listed, self._restore = cache(_listed), cache(self._last_restore)
+
+    def xml(self, path: Path) -> Element:
+        return self._parsed(path.resolve())
+
+    def clues(self) -> list[Clue]:
+        found: list[Clue] = []
+        for project in self.projects(all_of_them=True):
+            if path := self._restore(project):
+                found += _of_restore(self._load(path), path)
+                continue
+            old = existing([project.with_name("packages.config")])
+            if (doubt := self.evaluation(project).doubt) and not old:
+                raise doubt
+            found += [clue for one in self.declared(project) for clue in _with_core(one, ())]
+        return found
+
+    def named(self) -> list[Dependency]:
+        found = (one for project in self.projects() for one in self.declared(project))
+        return list(dict.fromkeys(one for one in found if one.is_oplinks))
+
+    def files_of(self, named: Dependency) -> list[Path]:
+        """NuGet never fetches what it has kept."""
+        name, version = named.package.removeprefix("nuget:"), (named.version or "").strip("[]")
+        file, places = f"{name}.{version}.nupkg", []
+        for project in (one for one in self.projects() if named in self.declared(one)):
+            if self.packages_config(project):
+                places.append(self.packages_folder(project) / f"{name}.{version}" / file)
+            else:
+                path = self._restore(project)
+                kept = _kept(self._load(path).package_folders if path else ())
+                places += [one / name / version / file for one in kept]
+            places += [Path(one, file) for one in self.sources(project).values()]
+        return existing(places)[:1]
+
+    def projects(self, *, all_of_them: bool = False) -> list[Path]:
+        """The project or those of the solution, and those that they refer to."""
+        solution = self.path.suffix.lower() in _SOLUTIONS
+        names = self._listed(self.path) if solution else [self.path.name]
+        queue = [(name, self.path) for name in names]
+        found: dict[Path, Path] = {}
+        for name, origin in queue:  # which grows
+            if not existing([project := origin.parent / name.replace("\\", "/")]):
+                if all_of_them:
+                    raise Unsure(f"{origin}: the project '{name}' is not here.")
+            elif found.setdefault(project.resolve(), project) is project:
+                references = self.evaluation(project).items("ProjectReference", _IS_PROJECT.search)
                 # A restore has also followed the references that only MSBuild can.
-                if restored is None or "$" not in one.name
+                sure = (r for r in references if "$" not in r.name or not self._restore(project))
+                queue += [(one.name, project) for one in sure]
+        return list(found.values())
+
+    def declared(self, project: Path) -> list[Dependency]:
+        found = list(_declared(self.evaluation(project)))
+        for path in existing([project.with_name("packages.config")]):
+            found += [
+                Dependency(_named(one.get("id", "")), one.get("version"), place_of(one, path))
+                for one in self.xml(path).iter("package")
             ]
-    return found
+        return found
+
+    def packages_config(self, project: Path) -> Path | None:
+        """A project that was moved to PackageReference may have left the file behind."""
+        listed, root = project.with_name("packages.config"), self.xml(project)
+        modern = root.get("Sdk") or root.findall("ItemGroup/PackageReference")
+        return listed if existing([listed]) and not modern else None
+
+    def solution_of(self, project: Path) -> tuple[Path, int]:
+        """Its folder, and how many projects it has. A project that is in none is its own."""
+        project = project.resolve()
+        for folder in project.parents:
+            solutions = (one for suffix in _SOLUTIONS for one in folder.glob(f"*{suffix}"))
+            names = (name for one in existing(solutions) for name in self._listed(one))
+            members = {os.path.normpath(folder / name) for name in names}
+            if str(project) in members:
+                return folder, len(members)
+        return project.parent, 1
+
+    def configs(self, folder: Path) -> list[Path]:
+        """NuGet's settings in a folder and above it, nearest first, and then the user's."""
+        own = [one / name for one in upwards(folder.resolve()) for name in _CONFIGS]
+        users = Path(os.environ.get("APPDATA") or in_home(".nuget"), "NuGet")
+        machines = Path(os.environ.get("PROGRAMFILES(X86)", "/etc/opt"), "NuGet/Config")
+        found = existing([*own, users / "NuGet.Config", *sorted(machines.glob("*.config"))])
+        return list(dict.fromkeys(map(Path.resolve, found)))
+
+    def sources(self, project: Path) -> dict[str, str]:
+        """The folder or the address of each source, by the key that source mapping gives it."""
+        found: dict[str, str] = {}
+        for config in reversed(self.configs(project.parent)):
+            for one in self.xml(config).iterfind("packageSources/*"):
+                if one.tag == "clear":
+                    found.clear()
+                elif one.tag == "add":
+                    found[one.get("key", "")] = _source(one.get("value", ""), config.parent)
+        added = self.evaluation(project).sources() if existing([project]) else []
+        for one in (_source(text, project.parent) for text in added):
+            found |= {} if one in found.values() else {one: one}
+        return found
+
+    def packages_folder(self, project: Path) -> Path:
+        """Where the packages of a packages.config are unpacked."""
+        top, _ = self.solution_of(project)
+        for config in self.configs(top):
+            for setting in self.xml(config).iterfind("config/add"):
+                if setting.get("key", "").lower() == "repositorypath":
+                    return Path(_source(setting.get("value", ""), config.parent))
+        return top / "packages"
+
+    def _last_restore(self, project: Path) -> Path | None:
+        """The file that holds what it chose, unless the project has changed since."""
+        evaluation = self.evaluation(project)
+        declared = list(_declared(evaluation))
+        above = (one / "artifacts" / "obj" / project.stem for one in upwards(project.parent))
+        folders = (project.parent / "obj", *above)
+        for path in existing([*(one / ASSETS for one in folders), project.with_name(LOCK)]):
+            # A forced restore that changes nothing rewrites only the second of these.
+            written = existing([path, path.with_name("project.nuget.cache")])
+            if is_fresh(written, evaluation.files) and all(map(self._load(path).was_for, declared)):
+                return path
+        return None
+
+
+def restored(path: Path) -> list[Clue]:
+    return _of_restore(_load(path), path)
+
+
+def _listed(solution: Path) -> list[str]:
+    return [name.replace("\\", "/") for name in _PROJECT.findall(read_text(solution))]
+
+
+def _source(text: str, base: Path) -> str:
+    return text if "://" in text else os.path.normpath(base.resolve() / text.replace("\\", "/"))
+
+
+def _kept(folders: Iterable[str]) -> list[Path]:
+    """Where NuGet keeps packages. A restore notes the `folders` that any setting chose."""
+    usual = os.environ.get("NUGET_PACKAGES") or in_home(".nuget/packages")
+    return [Path(one) for one in (*folders, usual)]
 
 
 def _named(name: str) -> str:
@@ -86,12 +217,12 @@ def _declared(evaluation: Evaluation) -> Iterator[Dependency]:
     """Where the files give a package more than one version, only a restore can choose."""
 
     def matters(name: str) -> bool:
-        return bool(re.search("[$@*?]", name) or package(_named(name)))
+        return bool(re.search(r"(?i)[$@*?]|^oplink\.|tensorflow", name))
 
     kinds = ("PackageReference", "GlobalPackageReference")
     used = [one for kind in kinds for one in evaluation.items(kind, matters)]
     for name, place in {_named(one.name): one.place for one in used}.items():
-        if not package(name):
+        if re.search("[$@*?]", name) and not package(name):
             evaluation.doubt = Unsure(f"{place}: only MSBuild can tell which package that is.")
             continue
         stated = [one for one in used if _named(one.name) == name]
@@ -100,31 +231,6 @@ def _declared(evaluation: Evaluation) -> Iterator[Dependency]:
             stated += [one for one in central if _named(one.name) == name]
         versions = dict.fromkeys(version for one in stated for version in one.versions)
         yield Dependency(name, " or ".join(versions) or None, stated[-1].place)
-
-
-def _unrestored(project: Path, evaluation: Evaluation) -> list[Clue]:
-    found = list(_declared(evaluation))
-    if old := existing([project.with_name("packages.config")]):
-        found += [
-            Dependency(_named(one.get("id", "")), one.get("version"), place_of(one, old[0]))
-            for one in read_xml(old[0]).iter("package")
-        ]
-    elif evaluation.doubt:
-        raise evaluation.doubt
-    return [clue for one in found for clue in _with_core(one, ())]
-
-
-def _restored(project: Path, evaluation: Evaluation) -> list[Clue] | None:
-    """What the last restore chose, unless the project has changed since."""
-    above = (one / "artifacts" / "obj" / project.stem for one in upwards(project.parent))
-    folders = (project.parent / "obj", *above)
-    for path in existing([*(one / ASSETS for one in folders), project.with_name(LOCK)]):
-        # A forced restore that changes nothing rewrites only the second of these.
-        if is_fresh(existing([path, path.with_name("project.nuget.cache")]), evaluation.files):
-            restore = _load(path)
-            if all(map(restore.was_for, _declared(evaluation))):
-                return _of_restore(restore, path)
-    return None
 
 
 def _load(path: Path) -> _Restore:
@@ -143,8 +249,7 @@ def _with_core(dependency: Dependency, folders: Sequence[str]) -> list[Clue]:
     rule, version = package(dependency.package), (dependency.version or "").strip("[]")
     name = dependency.package.removeprefix("nuget:")
     if rule and not rule.family and re.fullmatch(r"[\w.-]+ \d[\w.-]*", f"{name} {version}"):
-        usual = Path(os.environ.get("NUGET_PACKAGES") or "~/.nuget/packages").expanduser()
         inside = f"{name}/{version.lower()}/runtimes/win-x64/native/tensorflow.dll"
-        for core in existing(one / inside for one in (*map(Path, folders), usual)):
+        for core in existing(one / inside for one in _kept(folders)):
             return binaries.read(core)
     return [dependency]

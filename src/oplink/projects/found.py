@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from oplink.catalog.fingerprints import HostPrint
-from oplink.catalog.packages import BOMS, package
+from oplink.catalog.packages import BOMS, JAVA_HOST, package
 from oplink.errors import UsageError
 
 BuildTool = Literal[
@@ -72,6 +72,14 @@ class Dependency:
         open_name = r"(?:org\.tensorflow|ai\.djl\.tensorflow):.*\$.*|\$[^:]*:(?:lib)?tensorflow.*"
         return bool(re.fullmatch(open_name, self.package[:200]))
 
+    @property
+    def is_oplinks(self) -> bool:
+        return self.package.startswith("nuget:oplink.") or bool(re.search(JAVA_HOST, self.package))
+
+    def __str__(self) -> str:
+        parts = (self.package.removeprefix("nuget:"), self.version, self.classifier)
+        return (" " if self.package.startswith("nuget:") else ":").join(filter(None, parts))
+
 
 @dataclass(frozen=True)
 class CoreFile:
@@ -82,6 +90,34 @@ class CoreFile:
 
 
 Clue = Dependency | CoreFile
+
+
+@dataclass(frozen=True)
+class NamedPackage:
+    """One of oplink's packages that a project depends on."""
+
+    name: str
+    place: Place
+    files: tuple[Path, ...]
+    """The jars or the NuGet package that the build tool would take. None may be on this machine."""
+
+
+class BuildFiles:
+    """The files of one build, each parsed once. There is a subclass for each build tool."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.folder = path.parent.resolve()
+
+    def clues(self) -> Sequence[Clue]:
+        raise NotImplementedError
+
+    def named(self) -> list[Dependency]:
+        """oplink's packages, each at the line that names it."""
+        return []
+
+    def files_of(self, named: Dependency) -> list[Path]:
+        return []
 
 
 def line_of(text: str, offset: int) -> int:

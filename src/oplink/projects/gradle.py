@@ -1,4 +1,4 @@
-"""The dependencies of a Gradle build, in Groovy or Kotlin.
+"""A Gradle build, in Groovy or Kotlin.
 
 Gradle takes the highest of the versions that it is asked for, and any script may change one. So
 every mention of a host's package counts, in every script that can reach a project.
@@ -13,13 +13,21 @@ from pathlib import Path
 
 from oplink.catalog.hosts import parse_version
 from oplink.catalog.packages import BOMS, MENTION
-from oplink.projects import gradle_catalog, gradle_rules, resolved, script
-from oplink.projects.found import Dependency, Place, Unsure, line_of, of_coordinates
+from oplink.projects import gradle_catalog, gradle_rules, repositories, resolved, script
+from oplink.projects.found import BuildFiles, Dependency, Place, Unsure, line_of, of_coordinates
 from oplink.projects.script import STRING, VALUE, Constants, blank
-from oplink.projects.text_file import below, existing, java_properties, nearest, read_text, upwards
+from oplink.projects.text_file import (
+    below,
+    existing,
+    in_home,
+    java_properties,
+    nearest,
+    read_text,
+    upwards,
+)
 
-_BUILD = ("build.gradle", "build.gradle.kts")
-_SETTINGS = ("settings.gradle", "settings.gradle.kts")
+BUILD = ("build.gradle", "build.gradle.kts")
+SETTINGS = ("settings.gradle", "settings.gradle.kts")
 _LOGIC = ("*.gradle", "*.kts", "*.kt", "*.groovy", "*.java")
 _PAIR = rf"""(?<![\w.])["']?(\w++)["']?\s*+(?::|=(?!=)|to\b)\s*+({VALUE})"""
 _NAMED = re.compile(rf"(?:{_PAIR}\s*+,\s*+){{1,7}}{_PAIR}")
@@ -36,76 +44,113 @@ _AS_SYSTEM_PROPERTY = "systemProp.org.gradle.project."
 _FOR_OTHERS = re.compile(r"\b(?:subprojects|allprojects|project\s*\(|configure\s*\()")
 _ON_OTHERS = re.compile(r"\bproject\s*\(|\bprojects\.")
 _MAKES_PLUGINS = re.compile(r"kotlin-dsl|gradle-plugin")
+_WORD = re.compile(rf"({STRING})|[\w.]+|[{{}}\n;]")
 _Part = Callable[[str], str]
 """From a script to the part of it that is searched for packages."""
 
 
-def read(path: Path) -> list[Dependency]:
-    if path.suffix.lower() == ".toml":
-        aliases = gradle_catalog.read(path).aliases
-        return _with_boms([one for entries in aliases.values() for one in entries])
-    return script_reader()(path)
-
-
-def script_reader() -> Callable[[Path], list[Dependency]]:
-    """For any number of scripts, it reads the files of their build once."""
-    build_of = cache(_Build)
-
-    def of_script(path: Path) -> list[Dependency]:
-        settings = nearest(path.parent, *_SETTINGS)
-        return _of_script(path, build_of(settings.parent if settings else path.parent, settings))
-
-    return of_script
-
-
-def _of_script(path: Path, build: "_Build") -> list[Dependency]:
-    gradle_rules.require_none_beside(build.root)
-    own = existing(path.parent / name for name in _BUILD) if path.name in _SETTINGS else [path]
-    folder = path.parent.resolve()
-    scripts = [one for one in build.scripts if folder in build.above(one)]
-    if any(_ON_OTHERS.search(build.code(one)) for one in (*own, *scripts)):
-        scripts = build.scripts
-    unique = {build.resolved(one): one for one in (*scripts, *own)}.values() or [path]
-    found = _with_boms([one for file in unique for one in build.of_project(file)])
-    requested = (one for file in unique for one in build.of_project(file, gradle_rules.requests))
-    script.require_requested(found, requested)
-    return found
-
-
-class _Build:
-    def __init__(self, root: Path, settings: Path | None) -> None:
+class GradleBuild(BuildFiles):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
         self.code, self._written = cache(script.code_of), cache(self._read_script)
         self._with_applied, self._properties = cache(self._applied), cache(_properties)
-        self._understood, self.of_project = cache(self._checked_code), cache(self._of_project)
+        self._check, self.of_project = cache(self._require_understood), cache(self._of_project)
         self.resolved = cache(Path.resolve)
         self.above = cache(lambda path: frozenset(self.resolved(path).parents))
-        self.root = root
-        self._settings = [settings] if settings else []
-        self._setup = self.code(settings) if settings else ""
+        self.settings = nearest(path.parent, *SETTINGS)
+        self.root = self.settings.parent if self.settings else path.parent
+
+    def clues(self) -> list[Dependency]:
+        if self.path.suffix.lower() == ".toml":
+            aliases = gradle_catalog.read(self.path).aliases
+            return _with_boms([one for entries in aliases.values() for one in entries])
+        gradle_rules.require_none_beside(self.root)
+        files = self._projects
+        found = _with_boms([one for file in files for one in self.of_project(file)])
+        requested = (one for file in files for one in self.of_project(file, gradle_rules.requests))
+        script.require_requested(found, requested)
+        return found
+
+    def named(self) -> list[Dependency]:
+        """A rule that hides the host's version does not hide these."""
+        found = (one for file in self._projects for one in self._declared(file, str, self.code))
+        return list(dict.fromkeys(one for one in found if one.is_oplinks))
+
+    def files_of(self, named: Dependency) -> list[Path]:
+        """Gradle reads a folder's jars where they are, and keeps only those of a server."""
+        parents = self._parents(self.path)
+        scripts = filter(None, [self.settings, *self._projects, *parents, *self._logic])
+        folders = [folder for one in scripts for folder in self.repository_folders(one)]
+        return repositories.jars_of(named, [*folders, _home() / "caches/modules-2/files-2.1"])
+
+    def words(self, file: Path) -> Iterator[tuple[tuple[str, ...], str]]:
+        """Each word and string of a script, with the names of the blocks that it is in."""
+        blocks: list[list[str]] = []
+        statement: list[str] = []
+        before: list[str] = []
+        for token in _WORD.finditer(self.code(file) if existing([file]) else ""):
+            if token[0] in "{}\n;":
+                before = statement or before  # a brace may be on a line of its own
+                if token[0] == "{":
+                    blocks.append(before)
+                elif token[0] == "}":
+                    del blocks[-1:]
+                statement = []
+            else:
+                statement += [] if token[1] else token[0].split(".")
+                yield tuple(name for block in blocks for name in block), token[0]
+
+    def repository_folders(self, file: Path) -> Iterator[Path]:
+        """What each string among a script's repositories names, if it is a path."""
+        for around, word in self.words(file):
+            if "repositories" in around and word[0] in "\"'":
+                text = _ROOTED.sub("", re.sub(r"\\(.)", r"\1", word[1:-1]))
+                yield from (repositories.folder_of(text, one) for one in (file.parent, self.root))
+
+    @cached_property
+    def _projects(self) -> list[Path]:
+        """The build files that --project stands for: those below it, and those that they use."""
+        path = self.path
+        own = existing([path.with_name(n) for n in BUILD] if path.name in SETTINGS else [path])
+        scripts = [one for one in self.scripts if self.folder in self.above(one)]
+        if any(_ON_OTHERS.search(self.code(one)) for one in (*own, *scripts)):
+            scripts = self.scripts
+        unique = {self.resolved(one): one for one in (*scripts, *own)}
+        return list(unique.values()) or existing([path])
+
+    @cached_property
+    def _setup(self) -> str:
+        return self.code(self.settings) if self.settings else ""
+
+    @cached_property
+    def _logic(self) -> list[Path]:
         included = re.findall(r"""\bincludeBuild[\s(]++["']([^"'\n]++)""", self._setup)
-        self._logic = below(self.root / "buildSrc", _LOGIC, sources=True)
+        found = below(self.root / "buildSrc", _LOGIC, sources=True)
         for other in (self.root / name for name in dict.fromkeys(included)):
-            if tops := existing(other / name for name in (*_BUILD, *_SETTINGS)):
+            if tops := existing(other / name for name in (*BUILD, *SETTINGS)):
                 plugins = any(_MAKES_PLUGINS.search(read_text(one)) for one in tops)
-                self._logic += below(other, _LOGIC if plugins else _LOGIC[:2], sources=True)
+                found += below(other, _LOGIC if plugins else _LOGIC[:2], sources=True)
+        return found
+
+    def _unsure(self, match: re.Match[str], why: str) -> Unsure:
+        place = Place(self.settings or self.path, line_of(self._setup, match.start()))
+        return Unsure(f"{place}: {why}.")
 
     @cached_property
     def scripts(self) -> list[Path]:
         """Each build file counts, since the settings may compute which are included."""
         if outside := re.search(r"includeFlat|projectDir[^\n]{0,80}\.\.", self._setup):
-            place = Place(self._settings[0], line_of(self._setup, outside.start()))
-            raise Unsure(f"{place}: the build has projects outside its folder.")
-        names = _LOGIC[:2] if "buildFileName" in self._setup else _BUILD
-        found = below(self.root, names, _SETTINGS) if self._settings else []
-        return [one for one in found if one not in self._logic and one.name not in _SETTINGS]
+            raise self._unsure(outside, "the build has projects outside its folder")
+        names = _LOGIC[:2] if "buildFileName" in self._setup else BUILD
+        found = below(self.root, names, SETTINGS) if self.settings else []
+        return [one for one in found if one not in self._logic and one.name not in SETTINGS]
 
     @cached_property
     def _catalog(self) -> gradle_catalog.Catalog:
         if changed := re.search(r"versionCatalogs|defaultLibrariesExtensionName", self._setup):
             texts = map(read_text, (*self.root.glob("*.toml"), *self.root.glob("gradle/*.toml")))
             if any(map(MENTION.search, (self._setup, *texts))):
-                place = Place(self._settings[0], line_of(self._setup, changed.start()))
-                raise Unsure(f"{place}: the settings change the catalog of versions.")
+                raise self._unsure(changed, "the settings change the catalog of versions")
         files = [] if changed else existing([self.root / "gradle" / "libs.versions.toml"])
         return gradle_catalog.read(files[0]) if files else gradle_catalog.Catalog()
 
@@ -117,7 +162,7 @@ class _Build:
             for one in resolved.gradle_lock(lock)
         ]
         try:
-            found = self._declared(path, part)
+            found = self._declared(path, part, self._check)
         except Unsure:
             if not locked:
                 raise
@@ -134,16 +179,23 @@ class _Build:
 
         return [*locked, *(settled(one) for one in found if not locked or one.package in held)]
 
-    def _declared(self, path: Path, part: _Part) -> list[Dependency]:
+    def _folders(self, path: Path) -> list[Path]:
+        """From a script's own folder up to the root."""
         root, inner = self.resolved(self.root), self.resolved(path).parent
         depth = len(inner.relative_to(root).parts) if root in self.above(path) else 0
-        folders = upwards(path.parent)[: depth + 1]
-        parents = existing(folder / name for folder in folders[1:] for name in _BUILD)
-        seen = {top: self._with_applied(top) for top in (path, *parents, *self._settings)}
+        return upwards(path.parent)[: depth + 1]
+
+    def _parents(self, path: Path) -> list[Path]:
+        return existing(folder / name for folder in self._folders(path)[1:] for name in BUILD)
+
+    def _declared(
+        self, path: Path, part: _Part, check: Callable[[Path], object]
+    ) -> list[Dependency]:
+        folders, parents = self._folders(path), self._parents(path)
+        seen = {top: self._with_applied(top) for top in (path, *parents, self.settings) if top}
         visible = [one for files in seen.values() for one in files if one]
-        home = Path(os.environ.get("GRADLE_USER_HOME") or "~/.gradle").expanduser()
         fixed = self._catalog.versions.copy()
-        for folder in (*reversed(folders), home):
+        for folder in (*reversed(folders), _home()):
             fixed |= self._properties(folder)
         overriding = [name for name in fixed if name.startswith(_AS_SYSTEM_PROPERTY)]
         fixed |= {name.removeprefix(_AS_SYSTEM_PROPERTY): fixed[name] for name in overriding}
@@ -160,6 +212,7 @@ class _Build:
         ]
         found = []
         for one in (*reaching, *self._logic):
+            check(one)
             written, aliased = self._written(one, part)
             found += aliased
             for parts, place in written:
@@ -183,18 +236,17 @@ class _Build:
         computes = any(_SETS_ANY_NAME.search(self.code(one)) for one in found if one)
         return [*found, None] if computes else found
 
-    def _checked_code(self, path: Path) -> str:
-        """The script, unless it does with a host's package what only Gradle can tell."""
+    def _require_understood(self, path: Path) -> None:
+        """Refuse a script that does with a host's package what only Gradle can tell."""
         code = self.code(path)
         gradle_rules.require_none_in(code, path)
         script.require_understood(_POSITIONAL.sub(blank, _NAMED.sub(_if_whole, code)), path)
-        return code
 
     def _read_script(
         self, path: Path, part: _Part
     ) -> tuple[list[tuple[list[str], Place]], list[Dependency]]:
         """The parts of each dependency as they are written, and what it uses of the catalog."""
-        code = part(self._understood(path))
+        code = part(self.code(path))
         written = [
             (parts, Place(path, line_of(code, offset)))
             for parts, offset in _notations(code)
@@ -218,6 +270,10 @@ def _notations(code: str) -> Iterator[tuple[list[str], int]]:
     yield from (([one[1]], one.start()) for one in _BY_NAME.finditer(code))
     yield from ((_named(one), one.start()) for one in _NAMED.finditer(code))
     yield from ((list(one.groups()), one.start()) for one in _POSITIONAL.finditer(code))
+
+
+def _home() -> Path:
+    return Path(os.environ.get("GRADLE_USER_HOME") or in_home(".gradle"))
 
 
 def _properties(folder: Path) -> dict[str, str]:

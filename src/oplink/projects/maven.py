@@ -1,47 +1,62 @@
-"""The dependencies of a pom.xml, with its parents, modules, profiles and BOMs."""
+"""A Maven build: a pom.xml with its parents, modules, profiles, BOMs and settings."""
 
+import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from xml.etree.ElementTree import Element
 
 from oplink.catalog.packages import BOMS, MENTION, package
-from oplink.projects.found import Dependency, Unsure, with_boms, without_wrappers
-from oplink.projects.text_file import at_most, existing, java_properties, read_text, upwards
-from oplink.projects.variables import expand
-from oplink.projects.xml_file import place_of, read_xml, text_of
+from oplink.errors import InputError
+from oplink.projects import repositories
+from oplink.projects.found import BuildFiles, Dependency, Unsure, with_boms, without_wrappers
+from oplink.projects.text_file import (
+    at_most,
+    existing,
+    expand,
+    in_home,
+    java_properties,
+    read_text,
+    upwards,
+)
+from oplink.projects.xml_file import Element, place_of, read_xml, text_of
 
 _PROPERTY = re.compile(r"\$\{([^${}]+)\}")
-_PLAIN = re.compile(r"\w[\w.-]*")
 _DEFINED = re.compile(r"""(?<![^\s"'])(?:-D|--define)[\s="']*([^\s="']+)=["']?([^\s"']*)""")
 _SETTINGS = re.compile(r"""(?<![^\s"'])(?:-g?s|--(?:global-)?settings)[\s="']*([^\s"']+)""")
 _OTHER_POM = re.compile(r"""(?<![^\s"'])(?:-f|--file)[\s=]""")
 _MODULES = ("modules/module", "subprojects/subproject")
 _USED, _MANAGED = "dependencies", "dependencyManagement/dependencies"
+_TOPS = ("maven.multiModuleProjectDirectory", "project.rootDirectory", "session.rootDirectory")
 _DEEPEST = 20
 
 _Values = dict[str, list[str]]
 """What each property may be. Which profiles are active is not in the files."""
 
 
-class _Pom:
+class Pom:
     def __init__(self, path: Path, *, profiles_chosen: bool) -> None:
         self.path, self.root = path, read_xml(path)
-        self.profiles = self.root.findall("profiles/profile")
+        self.sections = [self.root, *self.root.iterfind("profiles/profile")]
         self.name = f"{self.inherited('groupId')}:{text_of(self.root, 'artifactId')}"
         self.entries = {part: at_most(self._entries(part), path) for part in (_USED, _MANAGED)}
-        own, *others = map(_properties, (self.root, *self.profiles))
-        usual = [text_of(one, "activation/activeByDefault") for one in self.profiles] == ["true"]
+        own, *others = map(_properties, self.sections)
+        usual = [text_of(s, "activation/activeByDefault") for s in self.sections[1:]] == ["true"]
         self.properties = (own | others[0], []) if usual and not profiles_chosen else (own, others)
         """Those that always hold, and those of each profile that may be active."""
 
     def inherited(self, name: str) -> str:
         return text_of(self.root, name) or text_of(self.root, f"parent/{name}")
 
+    def find(self, *paths: str) -> list[Element]:
+        """In the POM itself and in each profile."""
+        return [one for part in self.sections for path in paths for one in part.iterfind(path)]
+
     def _entries(self, part: str) -> Iterator[tuple[bool, Dependency]]:
         """Those that may bear on the host, and whether each holds whatever the profiles."""
-        for section in (self.root, *self.profiles):
+        for section in self.sections:
             for entry in section.iterfind(f"{part}/dependency"):
                 group, artifact, version, classifier, scope = (
                     text_of(entry, name)
@@ -53,47 +68,95 @@ class _Pom:
                     yield section is self.root, Dependency(name, version or None, place, kind)
 
 
-def read(path: Path) -> list[Dependency]:
-    reader = _Reader(path.parent)
-    used: list[Dependency] = []
-    managed: list[Dependency] = []
-    for pom in reader.with_modules(path):
-        own, versions = reader.declared(pom, _USED), reader.managed(pom)
-        used += _versioned(own, versions)
-        managed += versions
-    # A managed version also holds for a host that only another library brings.
-    return used if any(package(one.package) for one in used) else used + managed
-
-
-class _Reader:
-    def __init__(self, folder: Path) -> None:
-        self._poms: dict[Path, _Pom] = {}
-        self._managed: dict[_Pom, list[Dependency]] = {}
-        self._reactors: dict[_Pom, dict[tuple[str, str], _Pom]] = {}
-        top = next((one for one in upwards(folder) if (one / ".mvn").is_dir()), folder)
-        configs = existing([top / ".mvn/maven.config"])
-        options = re.sub(r"(?m)^#.*", "", "".join(map(read_text, configs)))
-        if _OTHER_POM.search(options):
-            raise Unsure(f"{configs[0]} makes Maven read another POM.")
+class MavenBuild(BuildFiles):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._poms: dict[Path, Pom] = {}
+        self._managed: dict[Pom, list[Dependency]] = {}
+        self._reactors: dict[Pom, dict[tuple[str, str], Pom]] = {}
+        marked = (one for one in upwards(path.parent) if (one / ".mvn").is_dir())
+        self._top = top = next(marked, path.parent)
+        configs = map(read_text, existing([top / ".mvn/maven.config"]))
+        self._options = options = re.sub(r"(?m)^#.*", "", "".join(configs))
         self._defined: _Values = {name: [value] for name, value in _DEFINED.findall(options)}
         self._profiles_chosen = bool(re.search(r"-P|--activate-profiles", options))
         named = [top / name for name in (".mvn/settings.xml", *_SETTINGS.findall(options))]
-        settings = map(read_xml, existing([Path("~/.m2/settings.xml").expanduser(), *named]))
-        self._users = [_properties(one) for s in settings for one in s.iterfind("profiles/profile")]
+        self.settings = {p: read_xml(p) for p in existing([in_home(".m2/settings.xml"), *named])}
+        profiles = (one for s in self.settings.values() for one in s.iterfind("profiles/profile"))
+        self._users = list(map(_properties, profiles))
         self._users.append(java_properties(top.glob(".mvn/maven*.properties")))  # of Maven 4
 
-    def pom(self, path: Path) -> _Pom | None:
+    def clues(self) -> list[Dependency]:
+        if _OTHER_POM.search(self._options):
+            raise Unsure(f"{self._top / '.mvn/maven.config'} makes Maven read another POM.")
+        used: list[Dependency] = []
+        managed: list[Dependency] = []
+        for pom in self.with_modules(self.path):
+            own, versions = self.declared(pom, _USED), self.managed(pom)
+            used += _versioned(own, versions)
+            managed += versions
+        # A managed version also holds for a host that only another library brings.
+        return used if any(package(one.package) for one in used) else used + managed
+
+    def named(self) -> list[Dependency]:
+        found = (
+            replace(_versioned([one], self.managed(pom))[0], place=one.place)
+            for pom in self.with_modules(self.path, all_of_them=False)
+            for one in self.declared(pom, _USED)
+            if one.is_oplinks
+        )
+        return list(dict.fromkeys(found))
+
+    def files_of(self, named: Dependency) -> list[Path]:
+        """Maven never fetches what its local repository has."""
+        addresses = (
+            self.filled(text_of(one, "url"), pom)
+            for pom in self.modules
+            for ancestor in self.lineage(pom)
+            for one in ancestor.find("repositories/repository")
+        )
+        folders = [repositories.folder_of(one, self.folder) for one in dict.fromkeys(addresses)]
+        return repositories.jars_of(named, [self.local_repository, *folders])
+
+    @cached_property
+    def local_repository(self) -> Path:
+        options = dict(_DEFINED.findall(f"{os.environ.get('MAVEN_OPTS', '')} {self._options}"))
+        stated = [text_of(one, "localRepository") for one in self.settings.values()]
+        chosen = [*filter(None, [*stated, options.get("maven.repo.local")])]
+        values = {f"env.{name}": value for name, value in os.environ.items()}
+        values |= {"user.home": str(in_home())} | dict.fromkeys(_TOPS, str(self._top.resolve()))
+        if not chosen:
+            return in_home(".m2/repository")
+        return self._top / expand(chosen[-1], _PROPERTY, values.get)
+
+    @cached_property
+    def modules(self) -> list[Pom]:
+        """Every POM of the whole build, whose top is the highest POM that has this one."""
+        found = self.with_modules(self.path, all_of_them=False)
+        for above in existing(one / "pom.xml" for one in self.folder.parents):
+            with suppress(InputError):  # it may be no part of this build
+                wider = self.with_modules(above, all_of_them=False)
+                found = wider if self.pom(self.path) in wider else found
+        return found
+
+    def filled(self, text: str, pom: Pom) -> str:
+        """As Maven fills it in for this module, also where a parent has the text."""
+        here, top = pom.path.parent.resolve(), self._top.resolve()
+        values = self._values(self.lineage(pom)) | {name: [str(top)] for name in _TOPS}
+        values |= {name: [str(here)] for name in ("basedir", "project.basedir")}
+        return _expanded(text, values | {"project.baseUri": [f"{here.as_uri()}/"]}, 0)
+
+    def pom(self, path: Path) -> Pom | None:
         for file in existing([path, path / "pom.xml"]):
             if (key := file.resolve()) not in self._poms:
-                self._poms[key] = _Pom(file, profiles_chosen=self._profiles_chosen)
+                self._poms[key] = Pom(file, profiles_chosen=self._profiles_chosen)
             return self._poms[key]
         return None
 
-    def with_modules(self, path: Path, *, all_of_them: bool = True) -> list[_Pom]:
+    def with_modules(self, path: Path, *, all_of_them: bool = True) -> list[Pom]:
         found = list(filter(None, [self.pom(path)]))
         for pom in found:  # which grows
-            sections = (pom.root, *pom.profiles)
-            for module in (m for one in sections for tag in _MODULES for m in one.iterfind(tag)):
+            for module in pom.find(*_MODULES):
                 name = (module.text or "").strip()
                 child = self.pom(pom.path.parent / name.replace("\\", "/"))
                 if not child and all_of_them:
@@ -102,7 +165,7 @@ class _Reader:
                     found.append(child)
         return found
 
-    def lineage(self, pom: _Pom) -> list[_Pom]:
+    def lineage(self, pom: Pom) -> list[Pom]:
         """The oldest ancestor that is at hand comes first."""
         found = [pom]
         while (parent := found[0].root.find("parent")) is not None and len(found) < _DEEPEST:
@@ -119,7 +182,7 @@ class _Reader:
             found.insert(0, beside)
         return found
 
-    def declared(self, pom: _Pom, part: str) -> list[Dependency]:
+    def declared(self, pom: Pom, part: str) -> list[Dependency]:
         """A child's entry replaces its parent's. An imported BOM has the classifier `import`."""
         lineage = self.lineage(pom)
         values = self._values(lineage) if any(one.entries[part] for one in lineage) else {}
@@ -135,7 +198,7 @@ class _Reader:
                     seen.add(_key(one))
         return [one for entries in found.values() for one in entries]
 
-    def managed(self, pom: _Pom, depth: int = 0) -> list[Dependency]:
+    def managed(self, pom: Pom, depth: int = 0) -> list[Dependency]:
         """Its own entries, and then those of each BOM for the packages that are still open."""
         if pom not in self._managed:
             found = self._managed[pom] = self.declared(pom, _MANAGED)
@@ -152,7 +215,7 @@ class _Reader:
                 ]
         return self._managed[pom]
 
-    def _values(self, lineage: list[_Pom]) -> _Values:
+    def _values(self, lineage: list[Pom]) -> _Values:
         pom = lineage[-1]
         found: _Values = {}
         # With the profile off, a parent that is not at hand may give the value.
@@ -168,7 +231,7 @@ class _Reader:
         }
         return found | self._defined | model
 
-    def _module(self, bom: Dependency, importer: _Pom) -> _Pom | None:
+    def _module(self, bom: Dependency, importer: Pom) -> Pom | None:
         """A BOM of the same build, if it has the version that is asked for."""
         for top in self.lineage(importer):
             if top not in self._reactors:
@@ -181,22 +244,19 @@ class _Reader:
                     return found
         return None
 
-    def _version(self, pom: _Pom) -> str:
+    def _version(self, pom: Pom) -> str:
         stated = pom.inherited("version")
         values = self._values(self.lineage(pom)) if "$" in stated else {}
         return _expanded(stated, values, 0)
 
-    def _installed(self, name: str, version: str | None) -> _Pom | None:
+    def _installed(self, name: str, version: str | None) -> Pom | None:
         """From the user's local repository, where an earlier build has left it."""
-        group, _, artifact = name.partition(":")
-        if not (version and all(map(_PLAIN.fullmatch, (group, artifact, version)))):
-            return None
-        folder = Path("~/.m2/repository", *group.split("."), artifact, version).expanduser()
-        return self.pom(folder / f"{artifact}-{version}.pom")
+        path = repositories.path_of(name, version, ".pom")
+        return self.pom(self.local_repository / path) if path else None
 
 
 def _properties(section: Element) -> dict[str, str]:
-    return {item.tag: (item.text or "").strip() for item in section.iterfind("properties/*")}
+    return {str(item.tag): (item.text or "").strip() for item in section.iterfind("properties/*")}
 
 
 def _key(one: Dependency) -> tuple[str, str]:

@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
+from urllib.parse import unquote
 
 from oplink.projects.found import Place, Unsure
-from oplink.projects.text_file import existing, nearest, read_text
-from oplink.projects.variables import expand
-from oplink.projects.xml_file import place_of, read_xml
+from oplink.projects.text_file import existing, expand, nearest, read_text
+from oplink.projects.xml_file import Element, place_of
 
 _PROPERTY = re.compile(r"\$\(([\w.-]+)\)")
 _BEFORE, _AFTER = ("Directory.Build.props", "Directory.Packages.props"), "Directory.Build.targets"
@@ -33,10 +32,10 @@ def _subject(item: Element) -> str:
 class Evaluation:
     """A property that is set under a condition is unknown, as only MSBuild can judge that."""
 
-    def __init__(self, project: Path, parsed: dict[Path, Element]) -> None:
+    def __init__(self, project: Path, read: Callable[[Path], Element]) -> None:
         self.files: list[Path] = []
         self.doubt: Unsure | None = None
-        self._parsed = parsed
+        self._read = read
         self._values: dict[str, str | None] = {}
         self._items: dict[str, list[tuple[Element, Path]]] = {}
         *before, after = (nearest(project.parent, name) for name in (*_BEFORE, _AFTER))
@@ -61,6 +60,14 @@ class Evaluation:
                 versions = stated.get("versionoverride") or stated.get("version", [])
                 yield Item(name, ["none"] if item.get("Remove") else versions, place_of(item, path))
 
+    def value(self, name: str) -> str | None:
+        return self._values.get(name.lower())
+
+    def sources(self) -> list[str]:
+        """The package sources that properties add to those of NuGet's settings."""
+        text = ";".join(self.value(f"Restore{n}Sources") or "" for n in ("", "AdditionalProject"))
+        return [unquote(one.strip()) for one in text.split(";") if one.strip() and "$" not in one]
+
     def _filled(self, text: str, path: Path) -> str:
         if "$" not in text:
             return text
@@ -70,9 +77,7 @@ class Evaluation:
     def _import(self, path: Path, sure: bool, depth: int) -> None:
         if (key := path.resolve()) not in self.files:
             self.files.append(key)
-            if key not in self._parsed:
-                self._parsed[key] = read_xml(path)
-            self._walk(self._parsed[key], path, sure, depth)
+            self._walk(self._read(key), path, sure, depth)
 
     def _walk(self, parent: Element, path: Path, sure: bool, depth: int) -> None:
         """A target's properties come too late for an item, but a restore may see its items."""

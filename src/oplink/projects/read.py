@@ -1,33 +1,40 @@
-"""From what --project names to its host, by the reader for each file and by what was built."""
+"""From what --project names to the one value that says all about it."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 
 from oplink.binary.identify import identify, read_head
 from oplink.catalog.packages import package
-from oplink.errors import OplinkError, UsageError
-from oplink.projects import binaries, cargo, dotnet, gradle, maven, resolved, sbt
-from oplink.projects.found import BuildTool, Clue, CoreFile, Unsure
-from oplink.projects.python.read import Project
+from oplink.errors import UsageError
+from oplink.projects import binaries, cargo, dotnet, resolved
+from oplink.projects.dotnet import DotnetBuild
+from oplink.projects.found import BuildFiles, BuildTool, Clue, CoreFile, NamedPackage, Unsure
+from oplink.projects.gradle import GradleBuild
+from oplink.projects.maven import MavenBuild
+from oplink.projects.python.read import Project as PythonProject
 from oplink.projects.recognise import Recognised, recognise, reconcile
+from oplink.projects.sbt import SbtBuild
 from oplink.projects.text_file import existing, is_fresh
 
-_Reader = Callable[[Path], Sequence[Clue]]
-_Build = tuple[Path, BuildTool, _Reader]
-_BUILD_FILES: tuple[tuple[BuildTool, _Reader, tuple[str, ...], tuple[str, ...]], ...] = (
-    # The tool, its reader, what is looked for in a folder, and what else may be named.
-    ("maven", maven.read, ("pom.xml",), ("*.xml", "*.pom")),
-    ("gradle", gradle.read, ("build.gradle", "settings.gradle"), ("*.gradle", "*.versions.toml")),
-    ("gradle-kotlin", gradle.read, ("build.gradle.kts", "settings.gradle.kts"), ("*.gradle.kts",)),
-    ("gradle", resolved.gradle_lock, (), (resolved.GRADLE_LOCK,)),
-    ("sbt", sbt.read, ("*.sbt",), ()),
-    ("dotnet", dotnet.read, ("*.csproj", "*.fsproj", "*.vbproj", "*.sln", "*.slnx"), ()),
-    ("dotnet", dotnet.read, (), (dotnet.ASSETS, dotnet.LOCK)),
-    ("cargo", cargo.read, ("cargo.lock", "cargo.toml"), ()),
-)
+_BUILD_FILES: dict[BuildTool, tuple[type[BuildFiles], tuple[str, ...], tuple[str, ...]]] = {
+    # The reader, what is looked for in a folder, and what else may be named.
+    "maven": (MavenBuild, ("pom.xml",), ("*.xml", "*.pom")),
+    "gradle": (GradleBuild, ("build.gradle", "settings.gradle"), ("*.gradle", "*.versions.toml")),
+    "gradle-kotlin": (GradleBuild, ("build.gradle.kts", "settings.gradle.kts"), ("*.gradle.kts",)),
+    "sbt": (SbtBuild, ("*.sbt",), ()),
+    "dotnet": (DotnetBuild, ("*.csproj", "*.fsproj", "*.vbproj", "*.sln", "*.slnx"), ()),
+    "cargo": (cargo.CargoBuild, ("cargo.lock", "cargo.toml"), ()),
+}
+_Reading = Callable[[Path], Sequence[Clue]]
+_LOCKS: dict[str, tuple[BuildTool, _Reading]] = {
+    resolved.GRADLE_LOCK: ("gradle", resolved.gradle_lock),
+    dotnet.ASSETS: ("dotnet", dotnet.restored),
+    dotnet.LOCK: ("dotnet", dotnet.restored),
+}
 _OUTPUT = {"target", "build", "bin", "out"}
 _GIVE_IT = "and give dependencies.txt to --project. Or name the host with --host."
 _RUN_AGAIN = "and try again. Or name the host with --host."
@@ -44,53 +51,91 @@ NEXT_STEPS: dict[BuildTool | None, tuple[str, str, str]] = {
 NEXT_STEPS["gradle-kotlin"] = NEXT_STEPS["gradle"]
 
 
-def find_host(path: Path) -> tuple[Recognised, BuildTool | None]:
+@dataclass(frozen=True)
+class Project:
+    """A user's project, parsed once."""
+
+    path: Path
+    found: Recognised
+    """Its host and its platforms, and where it names them."""
+    tool: BuildTool | None
+    builds: tuple[BuildFiles, ...]
+    """Its files of that tool, which tell where new lines go. Only .NET has several in a folder."""
+
+    @property
+    def folder(self) -> Path:
+        return (self.path if self.path.is_dir() else self.path.parent).resolve()
+
+    @cached_property
+    def packages(self) -> tuple[NamedPackage, ...]:
+        """oplink's packages that its build files name or, with no such file, that its jars hold."""
+        with suppress(Unsure):
+            if self.builds:
+                named = ((build, one) for build in self.builds for one in build.named())
+                found = (NamedPackage(str(d), d.place, tuple(b.files_of(d))) for b, d in named)
+                return tuple({one.name: one for one in found}.values())
+        return tuple(binaries.packages(self.path)) if self.tool in (None, *_BUILD_FILES) else ()
+
+
+_Builds = list[tuple[BuildTool, BuildFiles]]
+
+
+def read_project(path: Path) -> Project:
+    if report := _report(path):
+        tool, read = report
+        found = recognise(_checked(lambda: read(path), tool), path)
+        # The build files beside a report are those that it was made from.
+        above = path.parent.parent if path.parent.name == "obj" else path.parent
+        alike = [(t, one) for t, one in _builds(above) if t.startswith(tool)]
+        return Project(path, found, alike[0][0] if alike else tool, tuple(b for _, b in alike))
+    builds = _builds(path)
+    found, its = _host(path, builds)
+    return Project(path, found, its, tuple(one for name, one in builds if name == its))
+
+
+def _host(path: Path, builds: _Builds) -> tuple[Recognised, BuildTool | None]:
     """What has been built stands in for a build file that cannot tell, and must agree with one."""
-    builds = [one for one in _build_files(path) if one[2] is not resolved.read]
-    folder, tool = path if path.is_dir() else path.parent, builds[0][1] if builds else None
+    folder, tool = path if path.is_dir() else path.parent, builds[0][0] if builds else None
     try:
-        clues, tool = read_project(path)
+        clues, tool = _clues(path, builds)
         stated = recognise(clues, path)
     except Unsure as doubt:
         tool = doubt.tool or tool
         if builds and (built := binaries.beside(folder)) and _are_current(built, builds, folder):
-            return replace(
-                recognise(built, path),
-                note=f"{doubt.cause}\nWhat has been built there counts instead.",
-            ), tool
+            note = f"{doubt.cause}\nWhat has been built there counts instead."
+            return replace(recognise(built, path), note=note), tool
         step = NEXT_STEPS.get(tool) if builds else None
         fix = "{}\n  {}\n{}".format(*step) if step else doubt.fix
         raise UsageError(doubt.cause, "\n".join(filter(None, [fix, _also_python(path)]))) from None
-    if builds and path.is_dir() and tool in {one[1] for one in builds}:
+    if path.is_dir() and tool in dict(builds):
         stated = reconcile(stated, clues, binaries.beside(folder), path)
     if not (stated.host and stated.host.traits.is_python):
         stated = replace(stated, note=f"{stated.note} {_also_python(path)}".strip())
     return stated, tool
 
 
-def _are_current(built: list[Clue], builds: list[_Build], folder: Path) -> bool:
+def _are_current(built: list[Clue], builds: _Builds, folder: Path) -> bool:
     """What a build left may be older than its files. What was deployed is what runs."""
     files = {one.place.file for one in built}
     left = [one for one in files if one.relative_to(folder).parts[0] in _OUTPUT]
-    inputs = [*(one[0] for one in builds), *folder.glob("*.prop*"), *folder.glob("gradle/*.toml")]
+    inputs = [*(b.path for _, b in builds), *folder.glob("*.prop*"), *folder.glob("gradle/*.toml")]
     return all(is_fresh([one], existing(inputs)) for one in left)
 
 
 def _also_python(path: Path) -> str:
-    other = path.is_dir() and Project(path).first
+    other = path.is_dir() and PythonProject(path).first
     return f"For the Python project beside it, give --project {other}." if other else ""
 
 
-def read_project(path: Path) -> tuple[list[Clue], BuildTool | None]:
+def _clues(path: Path, builds: _Builds) -> tuple[list[Clue], BuildTool | None]:
     """What points to a host, and the tool of the first build file that has any of it."""
-    builds = _build_files(path)
-    found = [(clues, build[1]) for build in builds if (clues := _read(*build))]
+    found = [(clues, tool) for tool, one in builds if (clues := _checked(one.clues, tool))]
     if found:
         return [one for clues, _ in found for one in clues], found[0][1]
     # Cargo's lock is complete, whereas another library may bring the host of any other build.
-    if any(tool != "cargo" for _, tool, _ in builds):
-        return [], builds[0][1]
-    python = Project(path)
+    if any(tool != "cargo" for tool, _ in builds):
+        return [], builds[0][0]
+    python = PythonProject(path)
     if python.first:
         # Only its top is searched for jars, as such a project may hold a million pictures.
         if clues := binaries.beside(path, 1):
@@ -123,18 +168,9 @@ def read_project(path: Path) -> tuple[list[Clue], BuildTool | None]:
     )
 
 
-def scripts_with_hosts(scripts: Sequence[Path]) -> list[Path]:
-    """Those of Gradle's scripts that surely have a host's package."""
-    found, read = [], gradle.script_reader()
-    for script in scripts:
-        with suppress(OplinkError, OSError):
-            found += [script] if _read(script, "gradle", read) else []
-    return found
-
-
-def _read(file: Path, tool: BuildTool, read: _Reader) -> list[Clue]:
+def _checked(read: Callable[[], Sequence[Clue]], tool: BuildTool) -> list[Clue]:
     try:
-        found = read(file)
+        found = read()
         for one in found:
             if not isinstance(one, CoreFile) and one.may_be_a_host:
                 raise Unsure(f"{one.place}: only the build can tell what '{one.package}' is.")
@@ -144,15 +180,20 @@ def _read(file: Path, tool: BuildTool, read: _Reader) -> list[Clue]:
     return [one for one in found if isinstance(one, CoreFile) or package(one.package)]
 
 
-def _build_files(path: Path) -> list[_Build]:
+def _report(path: Path) -> tuple[BuildTool, _Reading] | None:
+    """The tool and the reader of a file in which a build tool says what it has resolved."""
+    saved = path.suffix.lower() in (".txt", ".log") and path.is_file()
+    if saved and (tool := resolved.tool_of(path)):
+        return tool, resolved.read
+    return _LOCKS.get(path.name.lower())
+
+
+def _builds(path: Path) -> _Builds:
     folder = path.is_dir()
-    if not folder and path.suffix.lower() in (".txt", ".log") and (tool := resolved.tool_of(path)):
-        return [(path, tool, resolved.read)]
-    found: dict[object, _Build] = {}
+    found: dict[object, tuple[BuildTool, Path]] = {}
     for file in sorted(path.iterdir()) if folder else [path]:
-        for tool, read, usual, others in _BUILD_FILES:
+        for tool, (reader, usual, others) in _BUILD_FILES.items():
             names = (*usual, *(() if folder else others))
             if any(fnmatchcase(file.name.lower(), one) for one in names) and file.is_file():
-                # Only .NET has several builds in one folder.
-                found.setdefault(file if tool == "dotnet" else read, (file, tool, read))
-    return list(found.values())
+                found.setdefault(file if tool == "dotnet" else reader, (tool, file))
+    return [(tool, _BUILD_FILES[tool][0](file)) for tool, file in found.values()]

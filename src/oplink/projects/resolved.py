@@ -7,7 +7,7 @@ from pathlib import Path
 from oplink.catalog.packages import package
 from oplink.errors import UsageError
 from oplink.projects.found import BuildTool, Dependency, Place, without_wrappers
-from oplink.projects.text_file import GENERATED, existing, read_text
+from oplink.projects.text_file import GENERATED, read_text
 
 GRADLE_LOCK = "gradle.lockfile"
 _MAVEN = re.compile(
@@ -25,9 +25,7 @@ _MARKS: dict[BuildTool, re.Pattern[str]] = {
 def tool_of(path: Path) -> BuildTool | None:
     """The tool that wrote a file, if it is such a report."""
     text = read_text(path, GENERATED)
-    tool = next((tool for tool, mark in _MARKS.items() if mark.search(text)), None)
-    kotlin = tool == "gradle" and existing([path.with_name("build.gradle.kts")])
-    return "gradle-kotlin" if kotlin else tool
+    return next((tool for tool, mark in _MARKS.items() if mark.search(text)), None)
 
 
 def read(path: Path) -> list[Dependency]:
@@ -35,7 +33,7 @@ def read(path: Path) -> list[Dependency]:
     if _FAILED.search(text):
         raise UsageError(
             f"{path} is from a build that could not resolve its dependencies.",
-            "Mend what it reports and write it again, or name the host with --host.",
+            "Fix what it reports and write it again, or name the host with --host.",
         )
     return _hosts(list(_reported(text, path)))
 

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from oplink.catalog.packages import MENTION, package
 from oplink.projects.found import Dependency, Place, Unsure, line_of
-from oplink.projects.text_file import read_text
-from oplink.projects.variables import expand
+from oplink.projects.text_file import expand, read_text
 
 # Every repeat is possessive or bounded, so that no text makes a search slow.
 _INSIDE = r'\$\{(?:[^{}"]|"(?:\\.|[^"\\\n]){0,200}+"|\{[^{}]{0,200}+\}){0,300}+\}'

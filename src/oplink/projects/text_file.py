@@ -1,8 +1,9 @@
-"""Finding and opening a project's files, whatever their names and sizes."""
+"""Finding and opening a project's files, and filling in their variables."""
 
 import os
+import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
@@ -19,6 +20,8 @@ WRITTEN, GENERATED = 2, 32
 _MADE = {"target", "node_modules", "obj", "__pycache__"}
 _SOURCES = {"main", "test"}
 _MOST = 500
+_NESTED, _LONGEST = 16, 1000
+"""How deep variables are filled in, and the longest value."""
 _TOGETHER = 2
 """The seconds within which files count as written at once, as by a checkout."""
 CORRECT_IT = "Correct it, or name the host with --host."
@@ -27,6 +30,11 @@ CORRECT_IT = "Correct it, or name the host with --host."
 def existing(paths: Iterable[Path]) -> list[Path]:
     """Those that are files. A project may name paths that the system does not take."""
     return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113
+
+
+def in_home(name: str = "") -> Path:
+    """A user of a container may have no home, and `Path.home` would raise."""
+    return Path(os.path.expanduser("~"), name)  # noqa: PTH111
 
 
 def upwards(folder: Path) -> list[Path]:
@@ -108,3 +116,18 @@ def java_properties(paths: Iterable[Path]) -> dict[str, str]:
         except javaproperties.InvalidUEscapeError as error:
             raise InputError(f"{path} is not valid as properties: {error}.", CORRECT_IT) from None
     return {name: value.strip() for name, value in found.items()}
+
+
+def expand(text: str, pattern: re.Pattern[str], value_of: Callable[[str], str | None]) -> str:
+    """A variable that is unknown, or that is defined by itself, stays as it is written."""
+
+    def filled(match: re.Match[str]) -> str:
+        value = value_of(match[match.lastindex or 0])
+        return match[0] if value is None or len(value) > _LONGEST else value
+
+    for _ in range(_NESTED if len(text) <= _LONGEST else 0):
+        longer = pattern.sub(filled, text)
+        if longer == text or len(longer) > _LONGEST:
+            break
+        text = longer
+    return text

@@ -15,7 +15,7 @@ from oplink.bundles.pack import Contents, Member, date_of, write_zip
 from oplink.bundles.readme import readme
 from oplink.packages import parts
 
-_NATIVE = "runtimes/win-x64/native"
+NATIVE = "runtimes/win-x64/native"
 _LONGEST_ID = 100
 _LARGE = 512 << 10
 
@@ -47,7 +47,7 @@ def nupkg_name(manifest: Manifest) -> str:
 def write_nupkg(path: Path, manifest: Manifest, bundle: ZipFile) -> None:
     package, version = package_id(manifest), package_version(manifest.version)
     hashes = sbom.lib_hashes(manifest)
-    native = {f"{_NATIVE}/{parts.file_name(f)}": f for f in hashes if not f.endswith(".lib")}
+    native = {f"{NATIVE}/{parts.file_name(f)}": f for f in hashes if not f.endswith(".lib")}
     own = {
         f"build/{package}.targets": parts.HERE / "dotnet" / "loader.targets",
         f"buildTransitive/{package}.props": parts.HERE / "dotnet" / "native.props",
@@ -55,7 +55,7 @@ def write_nupkg(path: Path, manifest: Manifest, bundle: ZipFile) -> None:
     lists: dict[str, bytes] = {}
     if manifest.kind == "ops":
         own["build/OpLibraries.cs"] = parts.HERE / "dotnet" / "OpLibraries.cs"
-        lists[f"{_NATIVE}/{package}.oplink.tsv"] = _load_list(manifest, bundle)
+        lists[f"{NATIVE}/{package}.oplink.tsv"] = _load_list(manifest, bundle)
     code = {name: hashes[file] for name, file in native.items()}
     code |= {name: files.sha256(file) for name, file in own.items()}
     bill = sbom.document(

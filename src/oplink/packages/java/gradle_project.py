@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from oplink.catalog.packages import package
 from oplink.errors import OplinkError
 from oplink.packages import paste
 from oplink.packages.java.pom import Artifact
@@ -28,8 +29,6 @@ def lines(
     repository: Path, artifacts: Sequence[Artifact], folder: Path, suffix: str
 ) -> list[Paste]:
     """`suffix` is that of a build file that has yet to be made."""
-    from oplink.projects.read import scripts_with_hosts  # slow to import
-
     settings = next(upwards(folder, *_SETTINGS), None)
     top = settings.parent if settings else folder
     given, root = _build_file(folder, suffix), _build_file(top, suffix)
@@ -40,12 +39,22 @@ def lines(
         rooted = bool(others) and file != settings
         path = paste.seen_from(repository, top if rooted else file.parent)
         texts[file] = paste.gradle_repository(file.name, path, blocks, rooted=rooted)
-    for file in scripts_with_hosts(others if given == root else ()) or [given]:
+    for file in list(_with_hosts(others if given == root else ())) or [given]:
         hosts = (around for around, word in _words(file) if "tensorflow" in word.lower())
         around = next((one for one in hosts if "dependencies" in one), ())
         blocks = tuple(name for name in around if name in _MANY)
         texts[file] = texts.get(file, "") + paste.gradle_dependencies(file.name, artifacts, blocks)
     return [Paste(f"In {shown(file, folder)}", text) for file, text in texts.items()]
+
+
+def _with_hosts(scripts: Sequence[Path]) -> Iterator[Path]:
+    from oplink.projects.gradle import GradleBuild  # slow to import
+
+    build = GradleBuild(scripts[0]) if scripts else None
+    for one in scripts:
+        with suppress(OplinkError, OSError):
+            if build and any(package(found.package) for found in build.of_project(one)):
+                yield one
 
 
 def _repository_places(
