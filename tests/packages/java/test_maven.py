@@ -1,4 +1,5 @@
 import hashlib
+import zipfile
 from xml.etree import ElementTree
 
 import pytest
@@ -12,7 +13,7 @@ from oplink.packages.java import jar, java_loader, maven
 from oplink.packages.java.pom import Publisher
 from oplink.packages.packing import Packing, Reader
 
-ACME = Publisher("com.acme.ml", "https://git.example.com/ml?a=1&b=2")
+ACME = Publisher("com.acme.ml", "https://me:MARKER@git.example.com/R&D?token=MARKER#MARKER")
 LINUX = "linux-x86_64"
 OPS = "com/acme/ml/ops-tfjava-0.5.0"
 
@@ -88,9 +89,21 @@ def test_every_pom_has_the_group_and_what_repository_managers_ask_for(add, tmp_p
         assert {*texts(pom, "groupId"), *texts(pom, "dependencies/dependency/groupId")} == {
             ACME.group
         }
-        assert texts(pom, "url") == texts(pom, "scm/url") == [ACME.homepage]
+        assert texts(pom, "url") == texts(pom, "scm/url") == ["https://git.example.com/R&D"]
         for path in ("name", "description", "licenses/license/name", "developers/developer/name"):
             assert any(texts(pom, path)), path
+
+
+def test_no_credential_of_the_homepage_is_written_or_shown(add, tmp_path):
+    add(WINDOWS, LINUX)
+    written = contents(tmp_path / "out")
+    for path in (tmp_path / "out").rglob("*.jar"):
+        with zipfile.ZipFile(path) as archive:
+            written |= {(path, name): archive.read(name) for name in archive.namelist()}
+    assert [name for name, data in written.items() if b"MARKER" in data] == []
+    with pytest.raises(UsageError, match="not a web address") as raised:
+        Publisher(homepage="https://me:MARKER/x@git.example.com")
+    assert "MARKER" not in str(raised.value)
 
 
 @pytest.mark.parametrize("group", ["", "..", "a..b", "a/b", "a b", "a.", "${x}", "ü", "a\n"])

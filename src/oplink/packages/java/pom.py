@@ -10,6 +10,7 @@ from oplink.errors import InputError, UsageError
 from oplink.packages import parts
 
 GROUP = "oplink"
+_ADDRESS = re.compile(r"(https?://)(?:[^\s/]*@)?([\w.-]+(?::\d+)?(?:/[^\s{}?#]*)?)(?:[?#]\S*)?")
 _NAMESPACE = "http://maven.apache.org/POM/4.0.0"
 
 
@@ -26,11 +27,15 @@ class Publisher:
                 f"'{self.group}' cannot be a Maven groupId.",
                 "Give --group letters, digits, - and _, between dots, such as com.example.ml.",
             )
-        if self.homepage is not None and not re.fullmatch(r"https?://[^\s{}]+", self.homepage):
-            raise UsageError(
-                f"'{self.homepage}' is not a web address.",
-                "Give --homepage one such as https://git.example.com/team/project.",
-            )
+        if self.homepage is not None:
+            # A user, a password, a query and a fragment are left out: each may be a credential.
+            public = _ADDRESS.fullmatch(self.homepage)
+            if not public:
+                raise UsageError(
+                    "The homepage is not a web address.",
+                    "Give --homepage an address such as https://git.example.com/team/project.",
+                )
+            object.__setattr__(self, "homepage", public[1] + public[2])
 
 
 @dataclass(frozen=True)
