@@ -37,10 +37,11 @@
       <version>${tensorflow.version}</version>
       <classifier>linux-x86_64</classifier>
     </dependency>
+    <!-- The range takes whatever you have built. In your project, paste the exact version. -->
     <dependency>
       <groupId>oplink</groupId>
-      <artifactId>tensorflow-text-tfjava-1.1.0-for-sentencepiece-model-4976fd14-platform</artifactId>
-      <version>2.18.1-linux-windows</version>
+      <artifactId>tensorflow-text-tfjava-1.1.0-for-80328a</artifactId>
+      <version>[2.18.1,2.18.2)</version>
     </dependency>
   </dependencies>
 

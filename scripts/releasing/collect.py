@@ -16,10 +16,10 @@ from oplink.bundles.finished import read_manifest
 from oplink.bundles.listing import Entry
 from oplink.bundles.manifest import Manifest
 from oplink.bundles.pack import SUMS, write_zip
-from oplink.catalog import lookup
 from oplink.errors import InputError, RunError
-from oplink.packages.java import jar, maven
-from oplink.packages.java.pom import Publisher
+from oplink.packages.java import maven
+from oplink.packages.java.pom import Artifact
+from oplink.projects.xml_file import read_xml, text_of
 from releasing.plan import can_block
 
 MOST_ASSETS = 1000  # in one GitHub release
@@ -98,12 +98,11 @@ def manifest_of(entry: Entry, artifacts: Path) -> Manifest:
     return read_manifest(artifacts / f"target-{entry.name}" / f"{entry.name}.zip")
 
 
-def _maven_repository(described: Sequence[Manifest], packages: Path, root: Path) -> None:
-    repository = maven.Repository(root)
-    with_jars = [one for one in described if (packages / jar.jar_name(one)).is_file()]
-    for same in maven.by_artifact(with_jars):
-        recipe = lookup.recipe_targets(lookup.recipe_folder(same[0].recipe))[0].recipe
-        repository.add_bundles(same, Publisher(homepage=recipe.homepage), packages, packages)
+def _maven_repository(_described: Sequence[Manifest], packages: Path, root: Path) -> None:
+    for pom in sorted(packages.glob("*.pom")):
+        stated = read_xml(pom)
+        artifact = Artifact(*(text_of(stated, n) for n in ("artifactId", "version", "groupId")))
+        maven.add(root, artifact, lambda path: files.link_or_copy(packages / path.name, path))
 
 
 def _plain_folder(_described: Sequence[Manifest], packages: Path, root: Path) -> None:

@@ -1,5 +1,6 @@
 """A release's notes. Links to its files start with `./`, which the publisher completes."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from string import Template
@@ -10,7 +11,7 @@ from oplink.catalog import lookup
 from oplink.catalog.hosts import PLATFORMS, parse_version, span
 from oplink.packages.dotnet import nupkg
 from oplink.packages.java import jar
-from oplink.packages.python.repack import pinned, wheel_name
+from oplink.packages.java.pom import GROUP
 from releasing.collect import MAVEN, NUGET, WHEELS
 from releasing.plan import audience
 
@@ -27,7 +28,7 @@ FAMILIES = {
 """What people call each kind of host, in the order of the tables."""
 _HOW = {
     MAVEN: "For Maven, Gradle or sbt, unpack {}, name its folder as a repository, and depend on "
-    "the package, with each platform as a classifier.",
+    "the package of each platform.",
     NUGET: "For .NET, unpack {} and name its folder as a package source.",
     WHEELS: "For Python, unpack {}, and run `pip install --find-links wheels PACKAGE`.",
 }
@@ -59,11 +60,18 @@ def _download(manifest: Manifest) -> str:
 
 
 def _package(manifest: Manifest, names: Collection[str]) -> str:
-    if wheel_name(manifest) in names:
-        return f"`{pinned(manifest)}`"
-    if jar.jar_name(manifest) in names:
-        return f"`{jar.GROUP}:{jar.artifact(manifest)}:{manifest.version}`"
-    return f"`{nupkg.package_id(manifest)}`" if nupkg.nupkg_name(manifest) in names else ""
+    """What a project names. Only the file's own name tells the number in its version."""
+    for number in sorted(set(re.findall(r"[0-9]{9}", " ".join(names)))):
+        java = jar.artifact_of(manifest, GROUP, number)
+        dotnet = nupkg.package_id(manifest), nupkg.package_version(manifest.version, number)
+        python = f"{manifest.version}+oplink.{number}"
+        if java.file_name("jar") in names:
+            return f"`{java}`"
+        if "{}.{}.nupkg".format(*dotnet) in names:
+            return "`{} {}`".format(*dotnet)
+        if manifest.host.traits.is_python and any(f"-{python}-" in name for name in names):
+            return f"`{manifest.recipe}=={python}`"
+    return ""
 
 
 def _table(published: Mapping[Entry, Manifest], names: Collection[str]) -> str:

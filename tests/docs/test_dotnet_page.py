@@ -1,7 +1,6 @@
 """docs/dotnet.md and the C# loader, with the real .NET SDK and .NET for Windows."""
 
 import shutil
-import textwrap
 import zipfile
 from contextlib import contextmanager
 
@@ -27,12 +26,6 @@ def changed(path, change):
         yield
     finally:
         aside.replace(path)
-
-
-def test_the_references_shown_are_the_examples():
-    (shown,) = pages.blocks(pages.page("dotnet.md"), "xml")
-    project = pages.ROOT / "examples/csharp/Tokenize.csproj"
-    assert textwrap.indent(shown, "    ") in project.read_text()
 
 
 @pytest.fixture(scope="module")

@@ -1,38 +1,25 @@
 """docs/java.md, with the real Maven, Gradle, TF Java and DJL."""
 
 import re
-import textwrap
+from pathlib import Path
 
 import pytest
 from support import pages, programs
 from support.programs import succeeded
 from support.tools import oplink, unzip
 
-from oplink import files
+from oplink import files, packages
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.hosts import runners
-from oplink.packages import parts
-from oplink.packages.java import jar
 from oplink.toolchains import jdk
 from oplink.toolchains.machine import machine_for
-
-
-def test_the_lines_shown_are_the_examples():
-    source, dependency = pages.blocks(pages.page("java.md"), "xml")
-    for shown in (source, dependency):
-        assert textwrap.indent(shown, "    ") in (pages.ROOT / "examples/java/pom.xml").read_text()
-
-
-def test_the_loader_version_shown_is_the_current_one():
-    named = set(re.findall(r"oplink-loader[-:](\d[\d.]*\d)", pages.page("java.md")))
-    assert {f"oplink-loader-{version}.jar" for version in named} == {jar.LOADER_JAR}
 
 
 @pytest.mark.parametrize(("name", "sources"), [("java.md", "*/*.java"), ("dotnet.md", "*/*.cs")])
 def test_the_messages_listed_are_the_loaders(name, sources):
     table = pages.page(name).partition("| Its message |")[2].partition("\n\n")[0]
-    code = "".join(path.read_text("utf-8") for path in parts.HERE.glob(sources))
+    code = "".join(path.read_text("utf-8") for path in Path(packages.__file__).parent.glob(sources))
     messages = re.findall(r"(?m)^\| `(.+?)`", table)
     assert messages
     assert [message for message in messages if message not in code] == []

@@ -1,18 +1,15 @@
 """Which of a project's files get which lines. The tests that build projects check their syntax."""
 
-import json
 from unittest import mock
 
 import pytest
 from support import pasting
 
-from oplink.bundles.pack import write_zip
-from oplink.packages import kept
 from oplink.packages.dotnet import project
 from oplink.packages.java import gradle_project, maven_project
 from oplink.packages.java.pom import Artifact
 
-OPS = [Artifact("oplink", "ops", "1")]
+OPS = [Artifact("ops", "1", "oplink")]
 TF = "<groupId>org.tensorflow</groupId><artifactId>tensorflow-core-api</artifactId>"
 USES_TF = f"<dependencies><dependency>{TF}</dependency></dependencies>"
 CENTRAL = "<PropertyGroup><ManagePackageVersionsCentrally>{}</ManagePackageVersionsCentrally>"
@@ -77,7 +74,6 @@ def test_only_a_mirror_that_hides_the_folder_is_changed(top, monkeypatch, of, wa
         monkeypatch.setenv(name, str(top))
     texts = [one.text for one in maven_project.mirror_lines()]
     assert texts == [f"<mirrorOf>{one}</mirrorOf>\n" for one in wanted]
-    assert maven_project.local_repository() == top / "jars"
 
 
 MANAGED = "dependencyResolutionManagement\r\n{\r\n  repositories { mavenCentral() }\r\n}\r\n"
@@ -165,40 +161,3 @@ def test_packages_config_imports_from_the_configured_folder(top):
     found = dotnet(top, {"a/a.csproj": "", "a/packages.config": "", "nuget.config": setting}, "a")
     targets = "../third/party/oplink.ops.1.0.0/build/oplink.ops.targets"
     assert targets in found["the .csproj, at the end"]
-
-
-def test_only_a_kept_copy_with_other_bytes_is_to_be_removed(top, monkeypatch):
-    monkeypatch.setenv("NUGET_PACKAGES", str(top / "usual"))
-    assets = json.dumps({"packageFolders": {str(top / "chosen"): {}}})
-    name = "oplink.ops/1.0.0/oplink.ops.1.0.0.nupkg"
-    texts = {"built": "new", f"usual/{name}": "new", f"chosen/{name}": "old"}
-    pasting.write(top, texts | {"a.csproj": "", "obj/project.assets.json": assets})
-    copies = project.kept_copies("oplink.Ops", "1.0.0", top)
-    (step,) = kept.removal("NuGet", kept.outdated((top / "built", copy) for copy in copies))
-    (command,) = step.text.splitlines()
-    assert str(top / "chosen/oplink.ops/1.0.0") in command
-
-
-def test_a_fat_jar_is_outdated_while_it_holds_another_build(top):
-    def jar(name, members):
-        write_zip(top / name, members)
-        return top / name
-
-    now = {"oplink-bundles/b/load.tsv": b"new"}
-    maven(top, {"pom.xml": MODULES, "a/pom.xml": "", "b/pom.xml": ""})
-    jar("a/target/current.jar", now | {"Main.class": b""})
-    jar("a/target/plain.jar", {"Main.class": b""})
-    pasting.write(top, {"a/target/broken.jar": "no zip"})
-    jar("a/target/boot.jar", {"BOOT-INF/lib/ops.jar": jar("ops.jar", now)})
-    inner = jar("old.jar", {"oplink-bundles/b/load.tsv": b"old"})
-    old = [
-        jar("b/target/boot.jar", {"BOOT-INF/lib/ops.jar": inner}),
-        jar("b/target/rebuilt.jar", {"oplink-bundles/b/load.tsv": b"old"}),
-        jar("b/target/upgraded.jar", {"oplink-bundles/a/load.tsv": b"new"}),
-    ]
-    assert list(maven_project.outdated_jars([top / "ops.jar"], top / "a")) == old
-
-
-def test_a_folders_name_stays_text_in_the_command():
-    assert kept.remove_command("/a b/$(x)", windows=False) == "rm -r '/a b/$(x)'"
-    assert kept.remove_command(r"C:\O'Neil\$x", windows=True).endswith(r"Path 'C:\O''Neil\$x'")

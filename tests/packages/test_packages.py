@@ -1,16 +1,23 @@
+import re
 import zipfile
+from itertools import product
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from support import bundles
 from support.tools import oplink
 
 from oplink import files
 from oplink.bundles.finished import Bundle
+from oplink.bundles.listing import entries
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import UsageError
 from oplink.packages import formats as packages
+from oplink.packages.java import jar, java_loader, maven
+from oplink.projects.found import Dependency
 
 
 def hashes(folder):
@@ -51,7 +58,7 @@ def test_a_bundle_that_cannot_take_a_format_gets_the_others(tmp_path):
     cache, warnings = Cache(), []
     cache.progress.warn = warnings.append
     made = [bundles.made_up(tmp_path, platform=name) for name in (WINDOWS, "linux-arm64")]
-    windows, linux = packages.package(made, ["zip", "nupkg"], tmp_path, cache)
+    windows, linux = bundles.packed(made, ["zip", "nupkg"], tmp_path, cache)[0]
     assert [path.suffix for path in windows.packages + linux.packages] == [".zip", ".nupkg", ".zip"]
     assert [text.partition(". ")[0] for text in warnings] == [
         f"{linux.manifest.name} gets no nupkg"
@@ -62,7 +69,7 @@ def test_a_package_is_written_again_only_if_it_or_its_bundle_changed(tmp_path):
     def up_to_date(**changes):
         made = bundles.made_up(tmp_path, **changes)
         bundle = Bundle(made.path, made.manifest, reused=True)
-        return packages.package([bundle], ["nupkg"], tmp_path / "out", Cache())[0].reused
+        return bundles.packed([bundle], ["nupkg"], tmp_path / "out", Cache())[0][0].reused
 
     assert [up_to_date(), up_to_date()] == [False, True]
     before = hashes(tmp_path / "out")
@@ -70,7 +77,7 @@ def test_a_package_is_written_again_only_if_it_or_its_bundle_changed(tmp_path):
     assert not up_to_date()
     assert hashes(tmp_path / "out") == before
     assert not up_to_date(libraries={"lib/a.dll": b"new"})
-    assert hashes(tmp_path / "out") != before
+    assert hashes(tmp_path / "out").items() > before.items()
 
 
 @pytest.mark.real
@@ -90,3 +97,49 @@ def test_real_packages_are_valid_and_reproduce(tmp_path):
     again = oplink(*args, alone, "--format", "nupkg,jar", "--offline").stdout
     assert "1 of 1 up to date already" in again
     assert f"are in {alone}" in again
+
+
+@pytest.fixture
+def no_jdk(tmp_path, monkeypatch):
+    monkeypatch.setattr(java_loader, "compile_loader", lambda *_: tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["jar", "maven", "nupkg"])
+def test_a_version_names_its_bytes_whatever_machine_ran_the_check(kind, no_jdk, tmp_path):
+    def written(out, homepage=None, **changes):
+        made = bundles.made_up(tmp_path, **changes)
+        bundles.packed([made], [kind], tmp_path / out, homepage=homepage)
+        found = (tmp_path / out).rglob("*ops*1.2.3*")
+        return {p.name: p.read_bytes() for p in found if p.suffix in (".jar", ".pom", ".nupkg")}
+
+    first = written("first")
+    assert first
+    assert all(re.search(r"1\.2\.3[-.][1-9]\d{8}\.", name) for name in first)
+    assert written("checked", status="run-checked", ran_on="wine", cases=("a",)) == first
+    others = [
+        written("code", libraries={"lib/a.dll": b"edited"}),
+        written("licence", licence="MIT"),
+        written("release", oplink="9.0.0"),
+        *([written("homepage", "https://example.com")] if kind != "nupkg" else []),
+    ]
+    assert [name for other in others for name in other if name in first] == []
+
+
+def test_every_path_of_every_target_and_format_has_at_most_150_characters(no_jdk, tmp_path):
+    """The longest paths are in the Maven repository. The longest names are also packed."""
+    manifest, longest = bundles.made_up(tmp_path).manifest, {}
+    for entry in (one for one in entries() if lookup.host(one.host).traits.takes_jars):
+        for subset in ("", "-for-1a2b3c"):
+            about = {name: getattr(entry, name) for name in ("recipe", "version", "platform")}
+            about["name"] = entry.name + subset
+            one = replace(manifest, **about, host=replace(manifest.host, name=entry.host))
+            for group, alone in product(("oplink", "com.example.ml"), (True, False)):
+                artifact = jar.artifact_of(one, group, "1" * 9, platform=alone)
+                assert len(f"{maven.path_of(Path('dist/maven'), artifact, 'jar.sha512')}") <= 150
+                assert Dependency(str(artifact), None, None).is_oplinks
+            longest[len(entry.name)] = entry, about
+    for entry, about in (longest[size] for size in sorted(longest)[-8:]):
+        made = bundles.made_up(tmp_path / "dist", entry.host, **about)
+        kinds = ["zip", "jar", "maven", *["nupkg"] * (entry.platform == WINDOWS)]
+        bundles.packed([made], kinds, tmp_path / "dist")
+    assert max(len(str(path.relative_to(tmp_path))) for path in tmp_path.rglob("*")) <= 150

@@ -32,13 +32,13 @@ JARS = {
 def test_a_windows_path_is_spelt_for_each_tool():
     def lines(tool):
         write = paste.JVM_TOOLS[tool]
-        return write(PureWindowsPath(r"C:\my $dist\maven"), [Artifact("g", "a", "1", "c")])[0].text
+        return write(PureWindowsPath(r"C:\my $dist\maven"), [Artifact("a", "1", "g")])[0].text
 
     assert "<url>file:///C:/my%20%24dist/maven</url>" in lines("maven")
     assert "file('C:/my $dist/maven')" in lines("gradle")
     assert r'file("C:/my \$dist/maven")' in lines("gradle-kotlin")
     assert 'file("C:/my $dist/maven")' in lines("sbt")
-    assert 'libraryDependencies += "g" % "a" % "1" classifier "c"' in lines("sbt")
+    assert 'libraryDependencies += "g" % "a" % "1"' in lines("sbt")
 
 
 def test_a_path_stays_text_in_a_csproj():
@@ -72,7 +72,7 @@ def lines_for(cache, tmp_path_factory):
 
     def lines(group, reader, out=top / ODD):
         packing = Packing(out, cache, Publisher(f"oplink.{group}"))
-        done = packages.package(made, ["maven"], out, cache, packing.publisher)
+        done = bundles.packed(made, ["maven"], out, cache, packing.publisher)[0]
         return [one.text for one in packages.lines_to_paste(done, ["maven"], packing, reader)]
 
     return lines

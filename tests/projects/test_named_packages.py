@@ -7,7 +7,7 @@ from support.project_files import API, csproj, dependency, parent, pom, referenc
 from oplink.bundles.manifest import encode
 from oplink.bundles.pack import write_zip
 from oplink.cache.store import Cache
-from oplink.packages import contents, formats
+from oplink.packages import contents
 from oplink.projects.read import read_project
 
 pytestmark = pytest.mark.usefixtures("isolated")
@@ -90,7 +90,7 @@ def test_nuget_takes_what_it_has_kept_before_a_source(tmp_path):
 
 def test_a_fat_jar_and_a_nuget_package_give_their_libraries_back(tmp_path):
     made = bundles.made_up(tmp_path, libraries={"lib/a b.dll": b"code"})
-    (nupkg,) = formats.package([made], ["nupkg"], tmp_path, Cache())[0].packages
+    (nupkg,) = bundles.packed([made], ["nupkg"], tmp_path, Cache())[0][0].packages
     members = {"manifest.json": encode(made.manifest)}
     members |= {"lib/a b.dll": b"code", "lib/helper.dll": b""}
     write_zip(tmp_path / "ops", {f"oplink-bundles/b/{n}": data for n, data in members.items()})

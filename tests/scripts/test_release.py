@@ -19,9 +19,10 @@ from oplink.errors import InputError, RunError, UsageError
 from oplink.packages.dotnet import nupkg
 from oplink.packages.formats import obstacle
 from oplink.packages.java import jar
-from oplink.packages.python.repack import wheel_name
+from oplink.packages.java.pom import pom
 from oplink.routes.provenance import PYTHON_EXTENSION, Omission
 
+NUMBER = "123456789"
 CATALOG = {entry.name: entry for entry in entries()}
 KNOWN = replace(CATALOG["tensorflow-text-2.4.3-tfjava-0.3.3-windows-x86_64"], status="run-checked")
 NEW = replace(CATALOG["tensorflow-text-2.4.3-tfjava-0.3.3-linux-x86_64"], status="never built")
@@ -196,13 +197,15 @@ def receipt(artifacts, entry, left_out=()):
     fields = {name: getattr(entry, name) for name in ("name", "kind", "recipe", "version")}
     made = bundles.made_up(folder, entry.host, entry.host_kind, entry.platform, **fields)
     manifest = replace(made.manifest, left_out=left_out)
+    java = jar.artifact_of(manifest, "oplink", NUMBER)
+    dotnet = f"{nupkg.package_id(manifest)}.{nupkg.package_version(entry.version, NUMBER)}"
     packages = {
-        "jar": [jar.jar_name(manifest), jar.pom_name(manifest), jar.LOADER_JAR, jar.LOADER_POM],
-        "nupkg": [nupkg.nupkg_name(manifest)],
-        "wheel": [wheel_name(manifest)],
+        "jar": [java.file_name("jar"), java.file_name("pom")],
+        "nupkg": [f"{dotnet}.nupkg"],
+        "wheel": [f"tensorflow_text-{entry.version}+oplink.{NUMBER}-py3-none-win_amd64.whl"],
     }
     for name in packages.get(release.formats(entry).removeprefix("zip,"), ()):
-        (folder / name).write_text(name)
+        (folder / name).write_bytes(pom(java, "", "", None))
     sums = "".join(f"{files.sha256(path)}  {path.name}\n" for path in folder.iterdir())
     files.write_whole(folder / "SHA256SUMS", sums.encode())
     files.write_whole(folder / "manifest.json", manifests.encode(manifest))
@@ -224,13 +227,14 @@ def test_a_whole_release_is_collected_from_the_receipts_alone(tmp_path):
     assert listed == sorted([*zips, collect.MAVEN, collect.NUGET, collect.WHEELS])
     with zipfile.ZipFile(out / "assets" / collect.MAVEN) as archive:
         names = archive.namelist()
-    text = "maven/oplink/tensorflow-text-tfjava-0.3.3"
-    assert f"{text}/2.4.3/tensorflow-text-tfjava-0.3.3-2.4.3-{WINDOWS}.jar.sha1" in names
-    assert f"{text}-platform/maven-metadata.xml" in names
+    text = "tensorflow-text-tfjava-0.3.3-windows"
+    assert f"maven/oplink/{text}/2.4.3-{NUMBER}/{text}-2.4.3-{NUMBER}.jar.sha1" in names
+    assert f"maven/oplink/{text}/maven-metadata.xml" in names
     with zipfile.ZipFile(out / "assets" / collect.NUGET) as archive:
-        assert "nuget/oplink.core.2.10.1.nupkg" in archive.namelist()
+        assert f"nuget/oplink.core.2.10.1.{NUMBER}.nupkg" in archive.namelist()
     with zipfile.ZipFile(out / "assets" / collect.WHEELS) as archive:
-        assert "wheels/tensorflow_text-2.22.0+oplink.2-py3-none-win_amd64.whl" in archive.namelist()
+        wheel = f"tensorflow_text-2.22.0+oplink.{NUMBER}-py3-none-win_amd64.whl"
+        assert f"wheels/{wheel}" in archive.namelist()
 
     notes = (out / "notes.md").read_text()
     assert notes.startswith("## You have this, download that")
@@ -239,7 +243,7 @@ def test_a_whole_release_is_collected_from_the_receipts_alone(tmp_path):
     assert rows[0] == ("TF Java 1.1.0 (TensorFlow 2.18)", "tensorflow-text 2.18.1")
     assert notes.index("core 2.22") < notes.index("TF Java 0.3.0 to 0.3.3")
     assert re.findall(r"\./(\S+)\.zip\) \((\d+) left out", notes) == [(KNOWN.name, "1")]
-    assert "| `tensorflow-text==2.11.0+oplink.2` |" in notes
+    assert f"| `tensorflow-text==2.11.0+oplink.{NUMBER}` |" in notes
     assert notes.endswith(f"- `{failed.name}`\n")
 
 

@@ -12,7 +12,12 @@ from msgspec.structs import replace
 from oplink.bundles.finished import Bundle, paperwork, write_bundle
 from oplink.bundles.manifest import HostInfo, Library, Manifest, Support, decode
 from oplink.bundles.pack import write_zip
+from oplink.cache.store import Cache
 from oplink.errors import InputError
+from oplink.packages.formats import package
+from oplink.packages.java import jar
+from oplink.packages.java.pom import Artifact, Publisher
+from oplink.packages.packing import Packing, Reader, opened
 from oplink.routes.provenance import Input
 
 
@@ -123,3 +128,17 @@ def check_sbom(package):
     assert len(set(references)) == len(references)
     assert sbom["dependencies"][0]["dependsOn"] == references
     return sbom
+
+
+def packed(made, formats, out, cache=None, *, group="oplink", homepage=None, reader=None):
+    """The bundles with their packages, and the lines to paste."""
+    packing = Packing(out, cache or Cache(), Publisher(group, homepage))
+    return package(made, formats, packing, reader or Reader())
+
+
+def jar_of(bundle):
+    """With no need of a JDK."""
+    with opened(bundle, Cache()) as (manifest, archive):
+        made = jar.of_bundle(manifest, archive, Publisher(), Artifact(jar.LOADER, "1", "oplink"))
+        made.write(bundle.path.with_suffix(".jar"))
+    return made

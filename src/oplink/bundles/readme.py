@@ -6,6 +6,10 @@ from string import Template
 from oplink.bundles.manifest import Manifest, missing_libraries
 
 _TEMPLATES = Path(__file__).with_name("readmes")
+_SAME_EVERYWHERE = (
+    "`manifest.json` states the link check only, so that every machine writes the same package. "
+    "The bundle's zip states the run check."
+)
 
 
 def _fill(name: str, **values: object) -> str:
@@ -17,6 +21,8 @@ def readme(manifest: Manifest, package: str = "", **values: str) -> bytes:
     host = manifest.host
     where = {"wine": " under Wine", "native": " natively", None: ""}[manifest.ran_on]
     notes = [f"Checks: {manifest.status}{where}. `manifest.json` has the details."]
+    if package:
+        notes = [_SAME_EVERYWHERE]
     notes += [manifest.kernels.note] if manifest.kernels else []
     if not package:
         notes += [f"Keep `{file.file}` in place: {file.purpose}." for file in manifest.support]

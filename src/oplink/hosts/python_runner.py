@@ -58,14 +58,11 @@ def run_python(
     return replace(finished, output=printed + finished.output)
 
 
-def python_runner(
-    host: Host, machine: Machine, cache: Cache, more: Sequence[Path] = (), args: Sequence[str] = ()
-) -> Runner:
-    """python/follow_plan.py describes `args`."""
-    python, prepared = interpreter(host, machine, cache, more)
+def python_runner(host: Host, machine: Machine, cache: Cache) -> Runner:
+    python, prepared = interpreter(host, machine, cache)
 
     def start(folder: Path, timeout: float) -> Finished:
         script = machine.path(SCRIPTS / "follow_plan.py")
-        return run_python(python, [script, *args], prepared, folder, timeout)
+        return run_python(python, [script], prepared, folder, timeout)
 
     return Runner(host.name, machine, start)

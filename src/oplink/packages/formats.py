@@ -1,7 +1,8 @@
 """`--format`: turning finished bundles into the packages that the user asked for."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -13,13 +14,13 @@ from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.pin import Pin
 from oplink.errors import UsageError, suggest
 from oplink.packages import paste
+from oplink.packages.dotnet import nupkg
 from oplink.packages.dotnet import packager as dotnet_packages
 from oplink.packages.java import java_loader
 from oplink.packages.java import packager as java_packages
-from oplink.packages.java.pom import Publisher
-from oplink.packages.packing import Packing, Reader, Written
+from oplink.packages.packing import Packed, Packing, Reader
 from oplink.packages.paste import Paste
-from oplink.packages.python import packager as python_packages
+from oplink.packages.python import installing
 
 Format = Literal["zip", "jar", "nupkg", "maven", "wheel"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -29,9 +30,9 @@ Use = tuple[Host | HostInfo, Platform]
 
 @dataclass(frozen=True)
 class Packager:
-    write: Callable[[Sequence[Bundle], Packing], list[Written]]
+    write: Callable[[Sequence[Bundle], Packing], list[Packed]]
     obstacle: Callable[[Host | HostInfo, Platform], str | None] = lambda *_: None
-    lines_to_paste: Callable[[Sequence[Bundle], Packing, Reader], list[Paste]] = lambda *_: []
+    lines_to_paste: Callable[[Sequence[Packed], Packing, Reader], list[Paste]] = lambda *_: []
     build_tools: tuple[str, ...] = ()
     """A project that is built with one of these gets this format by default."""
     holds_java_loader: bool = False
@@ -94,47 +95,32 @@ def prepare(
 def package(
     bundles: Sequence[Bundle],
     formats: Sequence[Format],
-    out: Path,
-    cache: Cache,
-    publisher: Publisher | None = None,
-    homepages: Mapping[str, str | None] | None = None,
-) -> list[Bundle]:
-    """Write each bundle's packages in `out`, but for those that are up to date."""
+    packing: Packing,
+    reader: Reader = Reader(),  # noqa: B008
+) -> tuple[list[Bundle], list[Paste]]:
+    """Write each bundle's packages, but for those that are up to date, and give the lines."""
     check_formats(formats, [_use(bundle) for bundle in bundles])
-    packing = Packing(out, cache, publisher or Publisher(), homepages or {})
     done = {bundle.path: replace(bundle, packages=()) for bundle in bundles}
-    for wanted in formats:
-        for bundle in bundles:
+    hosts = dict.fromkeys(bundle.manifest.host.name for bundle in bundles)
+    hosts_of: dict[Paste, dict[str, None]] = {}
+    # An application has one host, so each host has lines of its own.
+    for host, wanted in product(hosts, formats):
+        able = []
+        for bundle in (one for one in bundles if one.manifest.host.name == host):
             if reason := obstacle(wanted, *_use(bundle)):
-                cache.progress.warn(f"{bundle.manifest.name} gets no {wanted}. {reason}")
-        able = _able(bundles, wanted)
-        for bundle, written in zip(able, PACKAGERS[wanted].write(able, packing), strict=True):
+                packing.cache.progress.warn(f"{bundle.manifest.name} gets no {wanted}. {reason}")
+            else:
+                able.append(bundle)
+        packed = PACKAGERS[wanted].write(able, packing) if able else []
+        for bundle, one in zip(able, packed, strict=True):
             so_far = done[bundle.path]
-            paths, reused = so_far.packages + written.paths, so_far.reused and written.reused
+            paths, reused = so_far.packages + one.paths, so_far.reused and one.reused
             done[bundle.path] = replace(so_far, packages=paths, reused=reused)
-    return [done[bundle.path] for bundle in bundles]
-
-
-def lines_to_paste(
-    bundles: Sequence[Bundle], formats: Sequence[Format], packing: Packing, reader: Reader
-) -> list[Paste]:
-    """An application has one host, so each host has lines of its own."""
-    by_host: dict[str, list[Bundle]] = {}
-    for bundle in bundles:
-        by_host.setdefault(bundle.manifest.host.name, []).append(bundle)
-    hosts_of: dict[Paste, list[str]] = {}
-    for host, own in by_host.items():
-        found: list[Paste] = []
-        for wanted in formats:
-            if able := _able(own, wanted):
-                found += PACKAGERS[wanted].lines_to_paste(able, packing, reader)
-        for lines in dict.fromkeys(found):
-            hosts_of.setdefault(lines, []).append(host)
-    return [
-        lines
-        if len(hosts) == len(by_host)
-        else replace(lines, where=f"{lines.where}, for {' or '.join(hosts)}")
-        for lines, hosts in hosts_of.items()
+        for lines in PACKAGERS[wanted].lines_to_paste(packed, packing, reader) if able else ():
+            hosts_of.setdefault(lines, {})[host] = None
+    return [done[bundle.path] for bundle in bundles], [
+        lines if its == hosts else replace(lines, where=f"{lines.where}, for {' or '.join(its)}")
+        for lines, its in hosts_of.items()
     ]
 
 
@@ -142,17 +128,30 @@ def _use(bundle: Bundle) -> Use:
     return bundle.manifest.host, bundle.manifest.platform
 
 
-def _able(bundles: Sequence[Bundle], wanted: Format) -> list[Bundle]:
-    return [bundle for bundle in bundles if not obstacle(wanted, *_use(bundle))]
+def _zips(bundles: Sequence[Bundle], _packing: Packing) -> list[Packed]:
+    return [Packed(bundle.manifest, (bundle.path,)) for bundle in bundles]
 
 
-def _zips(bundles: Sequence[Bundle], _packing: Packing) -> list[Written]:
-    return [Written((bundle.path,)) for bundle in bundles]
-
-
-def _zip_lines(bundles: Sequence[Bundle], _packing: Packing, _reader: Reader) -> list[Paste]:
-    cores = (bundle.manifest for bundle in bundles if bundle.manifest.kind == "core")
+def _zip_lines(packed: Sequence[Packed], *_: object) -> list[Paste]:
+    cores = (one.manifest for one in packed if one.manifest.kind == "core")
     return [paste.cmake(manifest.host.tensorflow) for manifest in cores]
+
+
+def _nupkgs(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
+    return [nupkg.write_package(bundle, packing) for bundle in bundles]
+
+
+def _wheels(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
+    from oplink.packages.python.repack import write_wheel  # slow to import
+
+    def write(bundle: Bundle) -> Packed:
+        if target := packing.targets.get(bundle.manifest.name):
+            return write_wheel(bundle, target, packing)
+        why = "Importing a wheel loads every library, so build it without --for."
+        packing.cache.progress.warn(f"{bundle.manifest.name} gets no wheel. {why}")
+        return Packed(bundle.manifest, (bundle.path,))
+
+    return list(map(write, bundles))
 
 
 def _nupkg_obstacle(host: Host | HostInfo, platform: Platform) -> str | None:
@@ -183,9 +182,7 @@ def _wheel_obstacle(host: Host | HostInfo, platform: Platform) -> str | None:
 PACKAGERS: dict[Format, Packager] = {
     "zip": Packager(_zips, lines_to_paste=_zip_lines),
     "jar": Packager(java_packages.write_jars, _jar_obstacle, holds_java_loader=True),
-    "nupkg": Packager(
-        dotnet_packages.write_packages, _nupkg_obstacle, dotnet_packages.lines_to_paste, ("dotnet",)
-    ),
+    "nupkg": Packager(_nupkgs, _nupkg_obstacle, dotnet_packages.lines_to_paste, ("dotnet",)),
     "maven": Packager(
         java_packages.write_repository,
         _jar_obstacle,
@@ -193,7 +190,5 @@ PACKAGERS: dict[Format, Packager] = {
         tuple(paste.JVM_TOOLS),
         holds_java_loader=True,
     ),
-    "wheel": Packager(
-        python_packages.write_wheels, _wheel_obstacle, python_packages.lines_to_paste, always=True
-    ),
+    "wheel": Packager(_wheels, _wheel_obstacle, installing.lines_to_paste, always=True),
 }

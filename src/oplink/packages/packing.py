@@ -1,20 +1,26 @@
-"""What every format of package is given, and what it gives back."""
+"""What every format of package is given, what it gives back, and what all packages hold."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from functools import partial
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import ZipFile
 
+from msgspec.structs import replace
+
 from oplink import files
+from oplink.bundles import manifest as manifests
 from oplink.bundles.finished import Bundle, read_manifest, write_once
 from oplink.bundles.manifest import Manifest
+from oplink.bundles.pack import Contents, Member
 from oplink.cache import archives
 from oplink.cache.store import Cache
-from oplink.packages.java.pom import Publisher
+from oplink.catalog.targets import Target
+from oplink.packages.java.pom import Artifact, Publisher
 
-PackageFile = tuple[str, object, Callable[[Path], None]]
-"""A file's name, what it is made of, and how to write it."""
+DRAFT = "0" * 9
+"""It stands for a package's number while that is worked out."""
 
 
 @dataclass(frozen=True)
@@ -22,20 +28,38 @@ class Packing:
     out: Path
     cache: Cache
     publisher: Publisher = field(default_factory=Publisher)
-    homepages: Mapping[str, str | None] = field(default_factory=dict)
-    """Each recipe's own, for when the publisher names none."""
+    targets: Mapping[str, Target] = field(default_factory=dict)
+    """What the bundles were built from, by name."""
+    check_wheel: Callable[[Path, Target], None] | None = None
+    """A wheel must pass it before it goes into `out`."""
 
     def publisher_of(self, manifest: Manifest) -> Publisher:
-        homepage = self.publisher.homepage or self.homepages.get(manifest.recipe)
-        return replace(self.publisher, homepage=homepage)
+        """With the recipe's homepage, if the user names none."""
+        own = (t.recipe.homepage for t in self.targets.values() if t.recipe.name == manifest.recipe)
+        return Publisher(self.publisher.group, self.publisher.homepage or next(own, None))
+
+    def write(
+        self, name: str, bundle: Bundle, write: Callable[[Path], None], inputs: object = None
+    ) -> bool:
+        """Write a file in `out`, unless it is up to date: then give True."""
+
+        def pack() -> None:
+            files.require_space(self.out, bundle.path.stat().st_size, name)
+            with self.cache.progress.step(f"Pack {name}"):
+                write(self.out / name)
+
+        return write_once(self.out / name, inputs, pack, self.cache)
 
 
 @dataclass(frozen=True)
-class Written:
+class Packed:
     """One bundle's files in one format."""
 
+    manifest: Manifest
     paths: tuple[Path, ...]
     reused: bool = True
+    artifact: Artifact | None = None
+    """What a project names to get them."""
 
 
 @dataclass(frozen=True)
@@ -47,23 +71,64 @@ class Reader:
     """The folder of their build file."""
 
 
-def write_files(wanted: Iterable[PackageFile], folder: Path, cache: Cache) -> Written:
-    """Write those that are not up to date."""
-    reused = {
-        folder / name: write_once(folder / name, inputs, partial(write, folder / name), cache)
-        for name, inputs, write in wanted
-    }
-    return Written(tuple(reused), all(reused.values()))
+@contextmanager
+def opened(bundle: Bundle, cache: Cache) -> Iterator[tuple[Manifest, ZipFile]]:
+    """A bundle's zip, and its manifest without the run check, which depends on the machine."""
+    with cache.lock("bundle", bundle.path.resolve()), archives.open_zip(bundle.path) as archive:
+        whole = read_manifest(bundle.path)  # another build may have replaced the zip
+        bare = (replace(x, check="link-checked", ops=tuple(sorted(x.ops))) for x in whole.libraries)
+        manifest = replace(whole, status="link-checked, not run", ran_on=None, cases=())
+        yield replace(manifest, libraries=tuple(bare)), archive
 
 
-def repack(
-    write: Callable[[Path, Manifest, ZipFile], None], bundle: Bundle, cache: Cache, path: Path
-) -> None:
-    files.require_space(path.parent, bundle.path.stat().st_size, path.name)
-    with (
-        cache.progress.step(f"Pack {path.name}"),
-        cache.lock("bundle", bundle.path.resolve()),
-        archives.open_zip(bundle.path) as archive,
-    ):
-        # Read again under the lock: another build may have replaced the zip.
-        write(path, read_manifest(bundle.path), archive)
+def number_of(draft: Contents) -> str:
+    """Nine digits that name a package's contents, and end its version.
+
+    They are decimal because NuGet takes any letter for a prerelease, and because Maven and Gradle
+    then rank the version above the same one with no number, which earlier releases wrote.
+    """
+
+    def digest(content: Path | bytes | Member) -> object:
+        if isinstance(content, Member):  # a core has up to 1 GB, and the SBOM has its SHA-256
+            return content.archive.getinfo(content.name).CRC
+        data = content.read_bytes() if isinstance(content, Path) else content
+        return hashlib.sha256(data).hexdigest()
+
+    key = files.key(*(f"{name} {digest(content)}" for name, content in draft.items()))
+    return str(10**8 + int(key, 16) % (9 * 10**8))
+
+
+def variant(manifest: Manifest) -> str:
+    """What a bundle's name has after its platform, such as `-source`."""
+    return manifest.name.rpartition(manifest.platform)[2]
+
+
+def description(manifest: Manifest) -> str:
+    if manifest.kind == "core":
+        return f"TensorFlow {manifest.version} for Windows, without Python."
+    host = manifest.host
+    return f"The op libraries of {manifest.recipe} for {host.name} (TensorFlow {host.tensorflow})."
+
+
+def papers(manifest: Manifest, bundle: ZipFile) -> dict[str, bytes | Member]:
+    licences = (name for name in archives.member_names(bundle) if name.startswith("licences/"))
+    return {manifests.FILE: manifests.encode(manifest), **{n: Member(bundle, n) for n in licences}}
+
+
+def file_name(member: str) -> str:
+    return member.removeprefix("lib/")
+
+
+def load_list(manifest: Manifest) -> bytes:
+    """What the loaders read, since neither Java 8 nor .NET Framework comes with a JSON parser."""
+    rows = [
+        ("format", "1"),
+        ("recipe", manifest.recipe),
+        ("platform", manifest.platform),
+        ("host", manifest.host.name),
+        ("tensorflow", manifest.host.tensorflow),
+        ("core", manifest.host.core),
+        *(("library", file_name(item.file), item.sha256) for item in manifest.libraries),
+        *(("support", file_name(item.file), item.sha256) for item in manifest.support),
+    ]
+    return "".join("\t".join(row) + "\n" for row in rows).encode()

@@ -10,7 +10,8 @@ from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from oplink.catalog.hosts import minor
-from oplink.packages.java.pom import Artifact, element, text_of
+from oplink.packages.java.pom import Artifact
+from oplink.packages.markup import element, text_of
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,6 @@ def _escaped(text: str, characters: str) -> str:
 def _literal(text: str, mark: str, *, interpolates: bool = False) -> str:
     special = "\\" + mark + ("$" if interpolates else "")
     return mark + "".join(f"\\{c}" if c in special else c for c in text) + mark
-
-
-def _notation(artifact: Artifact) -> str:
-    fields = (artifact.group, artifact.name, artifact.version, artifact.classifier)
-    return ":".join(filter(None, fields))
 
 
 def _blocks(names: Sequence[str], lines: Sequence[str]) -> str:
@@ -89,7 +85,7 @@ def gradle_dependencies(
     call = "implementation {}"
     if file.endswith(".kts"):  # Kotlin knows only the configurations of the script's own project
         call = '"implementation"({})' if inside else "implementation({})"
-    needs = [call.format(_gradle_string(file, _notation(one))) for one in artifacts]
+    needs = [call.format(_gradle_string(file, str(one))) for one in artifacts]
     return _blocks([*inside, "dependencies"], needs)
 
 
@@ -107,7 +103,6 @@ def _sbt(repository: PurePath, artifacts: Sequence[Artifact]) -> list[Paste]:
     lines = [f'resolvers += "oplink" at {folder}.toPath.normalize.toUri.toString\n']
     for one in artifacts:
         module = f'"{one.group}" % "{one.name}" % "{one.version}"'
-        module += f' classifier "{one.classifier}"' if one.classifier else ""
         lines.append(f"libraryDependencies += {module}\n")
     return [Paste("In build.sbt", "".join(lines))]
 

@@ -165,8 +165,13 @@ def _deliver(
         raise UsageError("--group and --homepage are for jars.", "Add --format maven.")
     zips = packages.prepare(formats, plan.uses, out, cache, not verify, complete)
     built = plan.build(Options(zips, verify, complete, choice.core))
-    homepages = {target.recipe.name: target.recipe.homepage for target in plan.targets}
-    bundles = packages.package(built, formats, out, cache, delivery.publisher, homepages)
-    packing = Packing(out, cache, delivery.publisher)
-    lines = packages.lines_to_paste(bundles, formats, packing, reader)
+    targets = {target.name: target for target in plan.targets}
+    packing = Packing(out, cache, delivery.publisher, targets, partial(_check_wheel, cache))
+    bundles, lines = packages.package(built, formats, packing, reader)
     return Outcome(tuple(bundles), tuple(lines), plan.sufficient)
+
+
+def _check_wheel(cache: Cache, wheel: Path, target: Target) -> None:
+    from oplink.packages.python.check import check_wheel  # slow to import
+
+    check_wheel(wheel, target, cache)

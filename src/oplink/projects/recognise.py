@@ -143,7 +143,9 @@ def _of_dependencies(known: list[tuple[Dependency, Package]], project: Path) -> 
 
 
 def _version(dependency: Dependency) -> str:
-    if exact := _EXACT.fullmatch(dependency.version or ""):
+    # The fourth number of an oplink.core names its contents.
+    stated = re.sub(r"\.(?:[0-9]{9}|\*)(?=\]?$)", "", dependency.version or "")
+    if exact := _EXACT.fullmatch(stated if dependency.is_oplinks else dependency.version or ""):
         return exact[1]
     raise Unsure(
         f"{dependency.place}: only the build can tell which version "

@@ -75,7 +75,7 @@ def build(cache, tmp_path, monkeypatch):
             bundles.made_up(tmp_path, "core-2.10.1", "core", libraries=libraries, version=version),
             bundles.made_up(tmp_path, "core-2.10.1", "core", **CORE),
         ]
-        done = packages.package(made, ["nupkg"], out, cache)
+        done = bundles.packed(made, ["nupkg"], out, cache)[0]
         reader = Reader("dotnet", folder)
         lines = packages.lines_to_paste(done, ["nupkg"], Packing(out, cache), reader)
         return [bundle.packages[0] for bundle in done], lines
@@ -93,7 +93,7 @@ def test_an_upgrade_from_the_last_release_leaves_only_the_new_dlls(cache, tmp_pa
 
     def published(command, core):
         made = bundles.made_up(tmp_path, version=core, **CORE)
-        (core_package,) = packages.package([made], ["nupkg"], dist, cache)[0].packages
+        (core_package,) = bundles.packed([made], ["nupkg"], dist, cache)[0][0].packages
         done = pasting.paste(pasting.printed(command(*args, cwd=tmp_path).stdout), app)
         publish = ["publish", app, "--output", "published", "-p:OutDir=../built/"]
         assert "warning" not in succeeded(programs.dotnet_sdk(publish, tmp_path, cache))
@@ -119,7 +119,7 @@ def test_an_upgrade_from_the_last_release_leaves_only_the_new_dlls(cache, tmp_pa
 def test_a_large_dll_is_hashed_only_once_it_has_lost_its_date(core_of, windows, cache, tmp_path):
     large = {"lib/large.dll": bytes(1 << 20)}  # TensorFlow refuses it, after the check
     made = bundles.made_up(tmp_path, "core-2.10.1", "core", libraries=large)
-    done = packages.package([made], ["nupkg"], tmp_path, cache)
+    done = bundles.packed([made], ["nupkg"], tmp_path, cache)[0]
     texts = {"App.csproj": project(), "Main.cs": MAIN, "nuget.config": NO_FEEDS}
     reader = Reader("dotnet", pasting.write(tmp_path, texts))
     lines = packages.lines_to_paste(done, ["nupkg"], Packing(tmp_path, cache), reader)

@@ -12,10 +12,8 @@ from oplink.packages.dotnet import nupkg
 
 
 def packed(bundle):
-    path = bundle.path.with_name(nupkg.nupkg_name(bundle.manifest))
-    with zipfile.ZipFile(bundle.path) as archive:
-        nupkg.write_nupkg(path, bundle.manifest, archive)
-    return zipfile.ZipFile(path)
+    (done,), _ = bundles.packed([bundle], ["nupkg"], bundle.path.parent)
+    return zipfile.ZipFile(done.packages[0])
 
 
 def natives(package):
@@ -41,7 +39,7 @@ def test_a_package_of_a_core_has_only_what_runs(tmp_path):
     support = (Support("lib/tensorflow.lib", "", bundles.sha256(b"lib/tensorflow.lib")),)
     with packed(bundles.made_up(tmp_path, kind="core", libraries={}, support=support)) as package:
         bundles.check_sbom(package)
-        assert package.filename.endswith("oplink.core.1.2.3.nupkg")
+        assert re.search(r"oplink\.core\.1\.2\.3\.\d{9}\.nupkg$", package.filename)
         assert natives(package) == {"tensorflow.dll"}
         assert "build/OpLibraries.cs" not in package.namelist()
 
@@ -69,12 +67,12 @@ def test_names_that_nuget_would_refuse_become_valid_and_stay_distinct(tmp_path):
 
 @pytest.mark.parametrize(
     ("version", "normal"),
-    [("1", "1.0.0"), ("2.10.0", "2.10.0"), ("1.02.3.4", "1.2.3.4"), ("2.0.0rc1", "2.0.0-rc1")],
+    [("1", "1.0.0.7"), ("1.02.3.4", "1.2.3.7-v4"), ("2.0.0rc1", "2.0.0.7-rc1")],
 )
 def test_versions_take_nugets_normal_form(version, normal):
-    assert nupkg.package_version(version) == normal
+    assert nupkg.package_version(version, "7") == normal
 
 
 @given(st.from_regex(r"[0-9]{1,3}(\.[0-9]{1,3}){0,5}[a-z0-9.]{0,6}", fullmatch=True))
 def test_every_recipes_version_has_a_normal_form(version):
-    assert re.fullmatch(r"\d+(\.\d+){2,3}(-[a-z0-9-]+)?", nupkg.package_version(version))
+    assert re.fullmatch(r"(\d+\.){3}7(-[a-z][a-z0-9-]*)?", nupkg.package_version(version, "7"))

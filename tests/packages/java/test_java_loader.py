@@ -14,8 +14,8 @@ from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.hosts import runners
 from oplink.hosts.plan import Runner
-from oplink.packages import formats as packages
 from oplink.packages.java import jar, java_loader
+from oplink.packages.java.pom import Publisher
 from oplink.runcheck.check import CORE, run_check
 from oplink.toolchains.machine import Machine
 
@@ -64,7 +64,7 @@ def test_two_bundles_load_from_two_processes_at_once(
     # To TF Java, a library with no ops at all looks like one that holds only kernels.
     no_ops = core_of("core-2.10.1").path.with_name("tf_nopy.dll").read_bytes()
     made_up = bundles.made_up(tmp_path, libraries={"lib/kernels.dll": no_ops})
-    packages.package([made_up], ["jar"], tmp_path, cache)
+    bundles.packed([made_up], ["jar"], tmp_path, cache)
     jars_of(tmp_path, host, "tensorflow-addons")
     jars = jars_of(tmp_path, host, "tensorflow-text")
     runner = host_with_loader(host, "TfJavaHost", jars, tmp_path / user, windows, cache)
@@ -85,7 +85,7 @@ def test_legacy_tf_java_runs_kernel_only_libraries(windows, cache, tmp_path):
 def test_linux_runs_the_example_beside_a_windows_jar(host, java, cache, tmp_path):
     programs.require_linux()
     windows_only = bundles.made_up(tmp_path, host, recipe="tensorflow-text")
-    packages.package([windows_only], ["jar"], tmp_path, cache)
+    bundles.packed([windows_only], ["jar"], tmp_path, cache)
     jars = jars_of(tmp_path, host, "tensorflow-text", "--platform", LINUX)
     (target,) = lookup.select("tensorflow-text", [lookup.host(host)], LINUX)
     sources = [PROBE, pages.ROOT / "examples/java/src/main/java/Tokenize.java"]
@@ -103,7 +103,6 @@ def test_linux_runs_the_example_beside_a_windows_jar(host, java, cache, tmp_path
 def test_the_jdks_for_linux_and_windows_make_the_same_loader(windows, cache, tmp_path):
     programs.require_linux()
     for machine in (Machine(LINUX), windows):
-        jar.write_loader_jar(
-            tmp_path / machine.platform, java_loader.compile_loader(machine, cache)
-        )
+        classes = java_loader.compile_loader(machine, cache)
+        jar.of_loader(classes, Publisher()).write(tmp_path / machine.platform)
     assert (tmp_path / LINUX).read_bytes() == (tmp_path / WINDOWS).read_bytes()

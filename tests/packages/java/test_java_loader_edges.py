@@ -13,8 +13,7 @@ from support.tools import oplink, unzip
 from oplink import process
 from oplink.bundles.pack import write_zip
 from oplink.catalog.hosts import WINDOWS
-from oplink.packages import formats as packages
-from oplink.packages.java import jar, java_loader
+from oplink.packages.java import java_loader
 from oplink.toolchains import jdk
 from oplink.toolchains.machine import Machine
 
@@ -42,8 +41,7 @@ def start(cache, tmp_path_factory):
 
 def make_jar(folder, platform=LINUX, **changes):
     bundle = bundles.made_up(folder, platform=platform, **changes)
-    with zipfile.ZipFile(bundle.path) as archive:
-        jar.write_jar(bundle.path.with_suffix(".jar"), bundle.manifest, archive)
+    bundles.jar_of(bundle)
     return bundle.path.with_suffix(".jar")
 
 
@@ -119,7 +117,7 @@ def test_the_jars_of_two_platforms_share_a_module_path(cache, tmp_path):
     programs.require_linux()
     recipe = "a-recipe-whose-name-is-long-enough-to-need-a-second-line"
     made = [bundles.made_up(tmp_path, platform=one, recipe=recipe) for one in (WINDOWS, LINUX)]
-    packages.package(made, ["maven"], tmp_path, cache)
+    bundles.packed(made, ["maven"], tmp_path, cache)
     jars = sorted(tmp_path.rglob("*.jar"))
     sources = [PROBES / "Probe.java", PROBES / "stand_in/TensorFlow.java"]
     classes = programs.javac(sources, jars, tmp_path / "classes", cache)

@@ -189,7 +189,7 @@ def test_gradle_resolves_wherever_a_build_keeps_its_repositories(cache, tmp_path
         },
     }
     out = tmp_path / "Jürgen's $dist"
-    done = packages.package([bundles.made_up(tmp_path)], ["maven"], out, cache)
+    done = bundles.packed([bundles.made_up(tmp_path)], ["maven"], out, cache)[0]
     for name, texts in builds.items():
         folder = pasting.write(tmp_path / name, texts)
         reader = Reader("gradle", folder)

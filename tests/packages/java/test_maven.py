@@ -1,19 +1,19 @@
 import hashlib
+import re
 import zipfile
 from xml.etree import ElementTree
 
 import pytest
 from support import bundles
 
-from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS
-from oplink.errors import InputError, UsageError
-from oplink.packages import formats as packages
-from oplink.packages.java import jar, java_loader, maven
+from oplink.errors import UsageError
+from oplink.packages.java import java_loader, maven
 from oplink.packages.java.pom import Publisher
-from oplink.packages.packing import Packing, Reader
+from oplink.packages.packing import Reader
 
-ACME = Publisher("com.acme.ml", "https://me:MARKER@git.example.com/R&D?token=MARKER#MARKER")
+HOMEPAGE = "https://me:MARKER@git.example.com/R&D?token=MARKER#MARKER"
+ACME = Publisher("com.acme.ml", HOMEPAGE)
 LINUX = "linux-x86_64"
 OPS = "com/acme/ml/ops-tfjava-0.5.0"
 
@@ -24,13 +24,10 @@ def add(tmp_path, monkeypatch):
     monkeypatch.setattr(java_loader, "compile_loader", lambda *_: tmp_path)
 
     def add(*platforms, **changes):
-        cache, warnings = Cache(), []
-        cache.progress.warn = warnings.append
         made = [bundles.made_up(tmp_path, platform=one, **changes) for one in platforms]
-        done = packages.package(made, ["maven"], tmp_path / "out", cache, ACME)
-        packing = Packing(tmp_path / "out", cache, ACME)
-        lines = packages.lines_to_paste(done, ["maven"], packing, Reader("gradle", tmp_path))
-        return lines[0].text, warnings
+        about = {"group": ACME.group, "homepage": HOMEPAGE, "reader": Reader("gradle", tmp_path)}
+        _, lines = bundles.packed(made, ["maven"], tmp_path / "out", **about)
+        return re.search(r"com\.acme\.ml:ops-tfjava-0\.5\.0:([^']+)", lines[0].text)[1]
 
     return add
 
@@ -46,23 +43,23 @@ def texts(data, path):
 
 def test_a_later_build_adds_a_platform_and_a_version_and_changes_no_artifact(add, tmp_path):
     root = tmp_path / "out/maven"
-    assert "'com.acme.ml:ops-tfjava-0.5.0:1.2.3:windows-x86_64'" in add(WINDOWS)[0]
+    first = add(WINDOWS)
     before = contents(root)
-    assert "'com.acme.ml:ops-tfjava-0.5.0-platform:1.2.3-linux-windows'" in add(LINUX)[0]
-    add(WINDOWS, version="1.10.0")
-    assert ":1.2.3-linux-macosx_arm64-windows'" in add("macosx-arm64")[0]
+    both, edited = add(LINUX, WINDOWS), add(WINDOWS, libraries={"lib/a.dll": b"new"})
+    newer = add(WINDOWS, version="1.10.0")
     after = contents(root)
     assert {n for n in before if before[n] != after[n] and maven.METADATA not in n} == set()
     metadata = after[f"{OPS}/maven-metadata.xml"]
-    assert texts(metadata, "versioning/versions/version") == ["1.2.3", "1.10.0"]
-    assert texts(metadata, "versioning/release") == ["1.10.0"]
-    both = f"{OPS}-platform/1.2.3-linux-windows/ops-tfjava-0.5.0-platform-1.2.3-linux-windows"
-    assert texts(after[f"{both}.pom"], "dependencies/dependency/classifier") == [LINUX, WINDOWS]
-    assert f"{both}.jar" in after
+    assert texts(metadata, "versioning/versions/version") == [*sorted([first, both, edited]), newer]
+    assert texts(metadata, "versioning/release") == [newer]
+    whole = f"{OPS}/{both}/ops-tfjava-0.5.0-{both}"
+    needs = texts(after[f"{whole}.pom"], "dependencies/dependency/artifactId")
+    assert needs == ["ops-tfjava-0.5.0-linux", "ops-tfjava-0.5.0-windows"]
+    assert f"{whole}.jar" in after
     assert [path.name for path in root.parent.iterdir()] == ["maven"]
 
 
-def test_every_file_has_its_checksums_and_damage_is_mended(add, tmp_path):
+def test_every_file_has_its_checksums_and_damage_is_repaired(add, tmp_path):
     root = tmp_path / "out/maven"
     add(WINDOWS, LINUX)
     sound = contents(root)
@@ -71,20 +68,15 @@ def test_every_file_has_its_checksums_and_damage_is_mended(add, tmp_path):
             assert sound[f"{name}.{kind}"].decode() == hashlib.new(kind, sound[name]).hexdigest()
     next(root.rglob("*.jar.sha1")).write_text("0")
     next(root.rglob("*.pom")).unlink()
-    assert add(LINUX, WINDOWS)[1] == []
+    next(root.rglob("*-windows-*.jar")).write_text("0")
+    add(LINUX, WINDOWS)
     assert contents(root) == sound
-
-
-def test_other_bytes_under_the_same_version_are_reported(add):
-    add(WINDOWS)
-    (warning,) = add(WINDOWS, libraries={"lib/a.dll": b"new"})[1]
-    assert "ops-tfjava-0.5.0-1.2.3-windows-x86_64.jar" in warning
 
 
 def test_every_pom_has_the_group_and_what_repository_managers_ask_for(add, tmp_path):
     add(WINDOWS, LINUX)
     poms = [data for name, data in contents(tmp_path / "out").items() if name.endswith(".pom")]
-    assert len(poms) == 3
+    assert len(poms) == 4
     for pom in poms:
         assert {*texts(pom, "groupId"), *texts(pom, "dependencies/dependency/groupId")} == {
             ACME.group
@@ -110,11 +102,3 @@ def test_no_credential_of_the_homepage_is_written_or_shown(add, tmp_path):
 def test_a_group_that_is_no_group_is_refused(group):
     with pytest.raises(UsageError, match="cannot be a Maven groupId"):
         Publisher(group)
-
-
-@pytest.mark.parametrize("licence", ["MIT\x07", "MIT\ufffe", "${env.TOKEN}"])
-def test_text_that_a_pom_cannot_keep_as_text_is_refused(licence, tmp_path):
-    manifest = bundles.replace(bundles.made_up(tmp_path).manifest, licence=licence)
-    with pytest.raises(InputError, match="Take"):
-        jar.write_pom(tmp_path / "pom", manifest)
-    assert not (tmp_path / "pom").exists()

@@ -18,9 +18,8 @@ from support.wine_python import uv_for_windows
 from oplink import files
 from oplink.packages.packing import Reader
 from oplink.packages.python.installing import install_lines
-from oplink.packages.python.repack import LOCAL_VERSION
 
-NEWEST = f"tensorflow_text-2.22.0+{LOCAL_VERSION}-py3-none-win_amd64.whl"
+NEWEST = "tensorflow_text-2.22.0+oplink.123456789-py3-none-win_amd64.whl"
 PROJECT = """[project]
 name = "app"
 version = "0"
@@ -31,7 +30,6 @@ ON_WINDOWS = {
     "tensorflow": "2.15.1",
     "tensorflow-intel": "2.15.1",
     "tensorflow-io-gcs-filesystem": "0.31.0",
-    "tensorflow-text": f"2.15.0+{LOCAL_VERSION}",
 }
 
 
@@ -86,7 +84,7 @@ def resolved(python, wheel, folder, *more):
 )
 def test_packages_that_need_it_resolve(minor, python, package, wheel_for, tmp_path):
     found = resolved(python, wheel_for(minor), tmp_path, package)
-    assert found["tensorflow-text"].endswith(LOCAL_VERSION)
+    assert "+oplink." in found["tensorflow-text"]
     assert found["tensorflow"].startswith(f"{minor}.")
     assert found["tf-models-official"].startswith(f"{minor}.")  # old ones need no text
 
@@ -131,6 +129,7 @@ def test_uv_takes_it_on_windows_alone(wheel, tmp_path):
     run(sys.executable, tmp_path, "uv export --quiet -o pylock.toml")
     lock = tmp_path / "pylock.toml", "packages", "marker"
     assert locked(*lock, "win32").items() >= ON_WINDOWS.items()
+    assert locked(*lock, "win32")["tensorflow-text"] == wheel.name.split("-")[1]
     assert locked(*lock, "linux")["tensorflow-text"] == "2.15.0"
 
 
@@ -140,4 +139,5 @@ def test_poetry_takes_it(wheel, tmp_path):
     run(linux_python("poetry==2.5.3"), tmp_path, f"{command} --lock")
     lock = tmp_path / "poetry.lock", "package", "markers"
     assert locked(*lock, "win32").items() >= ON_WINDOWS.items()
+    assert locked(*lock, "win32")["tensorflow-text"] == wheel.name.split("-")[1]
     assert "tensorflow-text" not in locked(*lock, "linux")

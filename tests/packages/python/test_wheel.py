@@ -1,6 +1,7 @@
 """The wheel for Python's TensorFlow 2.22. Building it installs and runs it."""
 
 import json
+import re
 import shlex
 import zipfile
 from dataclasses import replace
@@ -28,6 +29,11 @@ HOST = "python-2.22"
 SCRIPT = Path(__file__).with_name("with_keras_hub.py")
 
 
+def install_line(wheel):
+    """With the number that this build has, in place of the page's."""
+    return [re.sub(r"(?<===).*oplink.*", wheel.name.split("-")[1], word) for word in INSTALL]
+
+
 @pytest.fixture(scope="module")
 def target():
     return lookup.select(chosen=[lookup.host(HOST)])[0]
@@ -37,8 +43,8 @@ def target():
 def wheel(windows, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheels")
     printed = oplink(*BUILD, "--format=zip,wheel", cwd=folder, env={"OPLINK_MSVC": "none"}).stdout
-    assert " ".join(INSTALL[:5]) in printed
     (path,) = folder.glob("dist/*.whl")
+    assert " ".join(install_line(path)[:5]) in printed
     return path
 
 
@@ -72,7 +78,7 @@ def test_it_is_upstream_s_python_unchanged(wheel, target, cache):
 @pytest.mark.real
 def test_its_metadata_says_what_it_is(wheel, tmp_path):
     _, version, _, tags = parse_wheel_filename(wheel.name)
-    assert (str(version), *map(str, tags)) == ("2.22.0+oplink.2", "py3-none-win_amd64")
+    assert re.fullmatch(r"2\.22\.0\+oplink\.\d{9} py3-none-win_amd64", f"{version} {min(tags)}")
     assert version in Requirement("tensorflow-text==2.22.0").specifier
     (about,) = unzip(wheel, tmp_path).glob("*.dist-info")
     package = Distribution.at(about)
@@ -96,7 +102,7 @@ def test_the_quick_start_and_a_saved_model_give_linux_s_ids(wheel, target, windo
     linux, graph = linux_python(*REFERENCE), target.answers_folder / MODEL_GRAPH
     assert INSTALL[:4] == ["pip", "install", "--find-links", wheel.parent.name]
     with cache.scratch() as work:
-        typed = ("--find-links", wheel.parent, *INSTALL[4:])
+        typed = ("--find-links", wheel.parent, *install_line(wheel)[4:])
         uv_for_windows("3.11", "install", "--target", work / "site", *typed)
         assert list(work.glob("site/tensorflow-2.22.*.dist-info"))
         let_rust_load(work / "site", windows, cache)

@@ -1,12 +1,8 @@
 """Follows a run check's plan in Python's TensorFlow. runcheck/plan.py has the protocol.
 
-usage: follow_plan.py [GRAPH FOLDER]
-
-With arguments, it first runs public_calls.py with them. Everything runs in the eager context, as
-it does for users.
+Everything runs in the eager context, as it does for users.
 """
 
-import sys
 import uuid
 from pathlib import Path
 from typing import Any
@@ -90,12 +86,4 @@ def serve(
     return call
 
 
-def main() -> None:
-    if sys.argv[1:]:
-        import public_calls
-
-        public_calls.record(*map(Path, sys.argv[1:]))
-    plan_steps.follow(ops, load, graph, model, serve)
-
-
-main()
+plan_steps.follow(ops, load, graph, model, serve)

@@ -1,7 +1,5 @@
 """Where the lines belong in a .NET project, by the way in which it names its packages."""
 
-import json
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,8 +9,8 @@ from typing import NamedTuple
 
 from oplink import files
 from oplink.packages import paste
-from oplink.packages.java.pom import element, text_of
-from oplink.packages.layout import in_home, shown, upwards, xml_of
+from oplink.packages.layout import shown, upwards, xml_of
+from oplink.packages.markup import element, text_of
 from oplink.packages.paste import NuGetPackages, Paste
 
 _CENTRAL = "Directory.Packages.props"
@@ -35,27 +33,6 @@ def lines(feed: Path, packages: NuGetPackages, folder: Path) -> list[Paste]:
     users = _with_solutions(_users(projects))
     found = [one for user in users for one in _for(*user, feed, packages, folder)]
     return list(dict.fromkeys(found))
-
-
-def kept_copies(name: str, version: str, folder: Path | None) -> Iterator[Path]:
-    """Where NuGet may have kept a package."""
-    stores = [Path(os.environ.get("NUGET_PACKAGES") or in_home(".nuget/packages"))]
-    for project, solution in _with_solutions(_projects(folder) if folder else ()):
-        # The last restore noted its folders, whichever setting chose them.
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            assets = json.loads((project.parent / "obj/project.assets.json").read_bytes())
-            stores += map(Path, assets["packageFolders"])
-        if _packages_config(project):
-            yield _packages_folder(solution.top) / f"{name}.{version}" / f"{name}.{version}.nupkg"
-    for store in dict.fromkeys(stores):
-        yield store.absolute() / f"{name}/{version}/{name}.{version}.nupkg".lower()
-
-
-def restore_step(folder: Path | None) -> str:
-    """A lock file holds the hash of the earlier build."""
-    projects = _projects(folder) if folder else []
-    locked = any(project.with_name("packages.lock.json").is_file() for project in projects)
-    return "dotnet restore --force-evaluate" if locked else ""
 
 
 def _for(

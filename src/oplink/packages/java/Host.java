@@ -47,7 +47,7 @@ final class Host {
     }
   }
 
-  /** This JVM's platform, spelled as the jars' classifiers are. */
+  /** This JVM's platform, spelled as oplink's --platform is. */
   static String platform() {
     String system = System.getProperty("os.name").toLowerCase(Locale.ROOT).split(" ")[0];
     String processor = System.getProperty("os.arch").toLowerCase(Locale.ROOT);

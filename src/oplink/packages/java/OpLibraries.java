@@ -43,7 +43,7 @@ public final class OpLibraries {
         List<Bundle> found = Bundle.findAll(classLoader);
         if (found.isEmpty()) {
           throw new IllegalStateException(
-              "No jar of op libraries is on the class path. Add the one with the classifier "
+              "No jar of op libraries is on the class path. Add the jar for "
                   + Host.platform()
                   + "; a fat jar must keep its folder "
                   + Bundle.ROOT
@@ -88,7 +88,7 @@ public final class OpLibraries {
                 throw new IllegalStateException(
                     String.format(
                         "Two builds of %s differ in %s, and a process can hold only one. Keep one"
-                            + " jar of it; the class path has %s.",
+                            + " jar of it, and rebuild a fat jar from clean; the class path has %s.",
                         bundle.recipe, file, list(fitting, b -> b.name)));
               }
             });
@@ -106,8 +106,8 @@ public final class OpLibraries {
     if (here.isEmpty()) {
       throw new IllegalStateException(
           String.format(
-              "This JVM runs on %s, and the class path has %s only for %s. Add its jar with the"
-                  + " classifier %1$s.",
+              "This JVM runs on %s, and the class path has %s only for %s. Build it with"
+                  + " --platform %1$s too.",
               platform, recipe, list(ofOneRecipe, b -> b.platform)));
     }
     List<Bundle> fitting = new ArrayList<>(here);

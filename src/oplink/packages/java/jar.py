@@ -1,7 +1,9 @@
-"""A bundle as a Maven artifact that holds only data, and the loader jar that it depends on."""
+"""Maven artifacts: a bundle's, which holds only data, the loader, and one for all platforms."""
 
 import hashlib
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -10,111 +12,123 @@ from oplink.bundles import sbom
 from oplink.bundles.manifest import Manifest
 from oplink.bundles.pack import Contents, Member, own_licence, write_zip
 from oplink.bundles.readme import readme
-from oplink.packages import parts
-from oplink.packages.java.pom import GROUP as GROUP
+from oplink.packages import packing
 from oplink.packages.java.pom import Artifact, Publisher, pom
 
 LOADER = "oplink-loader"
-LOADER_JAR = f"{LOADER}-{__version__}.jar"
-LOADER_POM = f"{LOADER}-{__version__}.pom"
 ROOT = "oplink-bundles"  # no package can have this name, so modules cannot clash over it
 _JAR_MANIFEST = "META-INF/MANIFEST.MF"
-_OPLINK = Publisher()
+_ROOM = 150 - len("dist/maven////-.jar.sha512")
+"""For a group, and twice for a name and a version. The project's folder has the rest of 259."""
 
 
-def artifact(manifest: Manifest) -> str:
-    return f"{manifest.recipe}-{manifest.host.name}{parts.variant(manifest)}"
+@dataclass(frozen=True)
+class Jar:
+    artifact: Artifact
+    contents: Contents
+    pom: bytes
+
+    def write(self, path: Path) -> None:
+        """The POM or the jar, by the suffix."""
+        if path.suffix == ".pom":
+            return files.write_whole(path, self.pom)
+        # Every job of a release writes the loader, so not even its zlib may show in the bytes.
+        return write_zip(path, self.contents, compress=self.artifact.name != LOADER)
 
 
-def coordinates(manifest: Manifest, publisher: Publisher = _OPLINK) -> Artifact:
-    return Artifact(publisher.group, artifact(manifest), manifest.version, manifest.platform)
+def _numbered(make: Callable[[str], Jar]) -> Jar:
+    draft = make(packing.DRAFT)
+    return make(packing.number_of({**draft.contents, "pom": draft.pom}))
 
 
-def loader_coordinates(publisher: Publisher = _OPLINK) -> Artifact:
-    return Artifact(publisher.group, LOADER, __version__)
+def artifact_of(manifest: Manifest, group: str, number: str, *, platform: bool = True) -> Artifact:
+    """Each platform has a name of its own, as Gradle gives all classifiers of a name one version.
+
+    Where a path in the repository would be too long, a hash stands for part of the name.
+    """
+    version, variant = f"{manifest.version}-{number}", packing.variant(manifest)
+    ending = f"-{manifest.platform.removesuffix('-x86_64')}" if platform else ""
+    name = f"{manifest.recipe}-{manifest.host.name}{variant}{ending}"
+    room = (_ROOM - len(group)) // 2 - len(version)
+    if len(name) > room:
+        rest = f"-{files.key(manifest.recipe, variant)[:6]}-{manifest.host.name}{ending}"
+        name = manifest.recipe.removeprefix("tensorflow-")[: max(room - len(rest), 1)] + rest
+    return Artifact(name, version, group)
 
 
-def module_name(of: Artifact) -> str:
-    """Java would take it from the file's name up to the first number, which all platforms share."""
-    words = (re.sub(r"\W|^(?=\d)", "_", word) for word in (of.name, of.classifier) if word)
-    return ".".join(["oplink", *words])
+def of_bundle(manifest: Manifest, bundle: ZipFile, publisher: Publisher, loader: Artifact) -> Jar:
+    """All but the index sits in a folder named for the contents, so that fat jars lose nothing."""
+    hashes = sbom.lib_hashes(manifest)
+
+    def make(number: str) -> Jar:
+        own, name = artifact_of(manifest, publisher.group, number), f"{manifest.name}-{number}"
+        bill = sbom.document(
+            _component(own, manifest.licence) | sbom.pedigree(manifest),
+            {f"{ROOT}/{name}/{file}": digest for file, digest in hashes.items()},
+            manifest.inputs,
+            needs=[_component(loader, sbom.OWN_LICENCE)],
+        )
+        inside: Contents = {
+            "load.tsv": packing.load_list(manifest),
+            "README.md": readme(manifest, "jar", loader=loader.file_name("jar")),
+            sbom.FILE: bill,
+            **packing.papers(manifest, bundle),
+            **{file: Member(bundle, file) for file in hashes},
+        }
+        contents = {
+            _JAR_MANIFEST: _jar_manifest(_module(manifest), manifest.platform),
+            f"{ROOT}/index.txt": f"{name}\n".encode(),
+            **{f"{ROOT}/{name}/{member}": content for member, content in inside.items()},
+        }
+        about = f"{packing.description(manifest)} For {manifest.platform}."
+        return Jar(own, contents, pom(own, about, manifest.licence, publisher.homepage, [loader]))
+
+    return _numbered(make)
 
 
-def jar_name(manifest: Manifest) -> str:
-    return coordinates(manifest).file_name("jar")
+def of_platforms(manifest: Manifest, members: Sequence[Artifact], publisher: Publisher) -> Jar:
+    """The one dependency that a project names. It is empty, and brings each platform's jar."""
+
+    def make(number: str) -> Jar:
+        own = artifact_of(manifest, publisher.group, number, platform=False)
+        about = (packing.description(manifest), manifest.licence, publisher.homepage)
+        contents = {_JAR_MANIFEST: _jar_manifest(_module(manifest), "platform")}
+        return Jar(own, contents, pom(own, *about, sorted(members, key=str)))
+
+    return _numbered(make)
 
 
-def pom_name(manifest: Manifest) -> str:
-    return coordinates(manifest).file_name("pom")
-
-
-def write_pom(path: Path, manifest: Manifest, publisher: Publisher = _OPLINK) -> None:
-    """All platforms share the POM, so nothing in it may depend on the platform."""
-    description = f"{parts.description(manifest)} Each platform is a classifier."
-    about = (description, manifest.licence, publisher.homepage)
-    needs = [loader_coordinates(publisher)]
-    files.write_whole(path, pom(coordinates(manifest, publisher), *about, needs))
-
-
-def write_jar(
-    path: Path, manifest: Manifest, bundle: ZipFile, publisher: Publisher = _OPLINK
-) -> None:
-    """All but the index sits in a folder named for the bundle, so that fat jars lose nothing."""
-    folder, hashes = f"{ROOT}/{manifest.name}", sbom.lib_hashes(manifest)
-    name, version = artifact(manifest), manifest.version
-    purl = f"pkg:maven/{publisher.group}/{name}@{version}?classifier={manifest.platform}"
-    bill = sbom.document(
-        sbom.component(name, version, manifest.licence, purl) | sbom.pedigree(manifest),
-        {f"{folder}/{file}": digest for file, digest in hashes.items()},
-        manifest.inputs,
-        needs=[_loader_component(publisher)],
-    )
-    contents: Contents = {
-        "load.tsv": parts.load_list(manifest),
-        "README.md": readme(manifest, "jar", loader=LOADER_JAR),
-        sbom.FILE: bill,
-        **parts.papers(bundle),
-        **{file: Member(bundle, file) for file in hashes},
-    }
-    write_zip(
-        path,
-        {
-            _JAR_MANIFEST: _jar_manifest(module_name(coordinates(manifest))),
-            f"{ROOT}/index.txt": f"{manifest.name}\n".encode(),
-            **{f"{folder}/{member}": content for member, content in contents.items()},
-        },
-    )
-
-
-def write_loader_pom(path: Path, publisher: Publisher = _OPLINK) -> None:
-    about = ("Loads the TensorFlow op libraries of oplink's jars.", sbom.OWN_LICENCE)
-    files.write_whole(path, pom(loader_coordinates(publisher), *about, publisher.homepage))
-
-
-def write_empty_jar(path: Path, module: str = "") -> None:
-    write_zip(path, {_JAR_MANIFEST: _jar_manifest(module)}, compress=False)
-
-
-def write_loader_jar(path: Path, classes: Path, publisher: Publisher = _OPLINK) -> None:
-    """Every job of a release writes this file, so not even its zlib may show in the bytes."""
+def of_loader(classes: Path, publisher: Publisher) -> Jar:
     found = {f"oplink/{file.name}": file.read_bytes() for file in classes.glob("oplink/*.class")}
     code = dict(sorted(found.items()))
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in code.items()}
-    contents = {
-        _JAR_MANIFEST: _jar_manifest("oplink"),
-        f"META-INF/{LOADER}/licences/LICENSE": own_licence(),
-        f"META-INF/{LOADER}/{sbom.FILE}": sbom.document(_loader_component(publisher), hashes),
-    }
-    write_zip(path, contents | code, compress=False)
+
+    def make(number: str) -> Jar:
+        own = Artifact(LOADER, f"{__version__}-{number}", publisher.group)
+        bill = sbom.document(_component(own, sbom.OWN_LICENCE), hashes)
+        contents = {
+            _JAR_MANIFEST: _jar_manifest(),
+            f"META-INF/{LOADER}/licences/LICENSE": own_licence(),
+            f"META-INF/{LOADER}/{sbom.FILE}": bill,
+        }
+        about = "Loads the TensorFlow op libraries of oplink's jars."
+        return Jar(own, contents | code, pom(own, about, sbom.OWN_LICENCE, publisher.homepage))
+
+    return _numbered(make)
 
 
-def _loader_component(publisher: Publisher) -> sbom.Component:
-    purl = f"pkg:maven/{publisher.group}/{LOADER}@{__version__}"
-    return sbom.component(LOADER, __version__, sbom.OWN_LICENCE, purl)
+def _component(of: Artifact, licence: str) -> sbom.Component:
+    purl = f"pkg:maven/{of.group}/{of.name}@{of.version}"
+    return sbom.component(of.name, of.version, licence, purl)
 
 
-def _jar_manifest(module: str) -> bytes:
-    """A line holds at most 72 bytes, and goes on after a space."""
+def _module(manifest: Manifest) -> str:
+    return f"{manifest.recipe}-{manifest.host.name}{packing.variant(manifest)}"
+
+
+def _jar_manifest(*words: str) -> bytes:
+    """Java would take a module's name from the file's up to the first number, which jars share."""
+    module = ".".join(["oplink", *(re.sub(r"\W|^(?=\d)", "_", word) for word in words)])
+    # A line holds at most 72 bytes, and goes on after a space.
     named = "\r\n ".join(re.findall(".{1,69}", f"Automatic-Module-Name: {module}"))
-    lines = ("Manifest-Version: 1.0", *([named] if module else []), "")
-    return "".join(f"{line}\r\n" for line in lines).encode()
+    return f"Manifest-Version: 1.0\r\n{named}\r\n\r\n".encode()

@@ -8,7 +8,6 @@ from oplink.cache.store import Cache
 from oplink.catalog.hosts import Platform
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import tools
-from oplink.packages.parts import HERE
 from oplink.toolchains import jdk
 from oplink.toolchains.machine import Machine, native_platform
 
@@ -28,7 +27,7 @@ def compile_loader(machine: Machine, cache: Cache) -> Path:
     """A folder of classes. The pinned JDK comes first, since another may give other bytes."""
     platform = machine.platform
     home = jdk.pinned(platform, cache) if pins(machine) else jdk.java_home(platform, cache)
-    sources = sorted((HERE / "java").glob("*.java"))
+    sources = sorted(Path(__file__).parent.glob("*.java"))
 
     def make(folder: Path) -> None:
         with cache.progress.step("Compile the Java loader"):

@@ -1,19 +1,13 @@
 """Where the lines belong in a Maven build, and what the user's settings do to them."""
 
-import os
-import re
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
 
 from oplink.catalog.packages import package
 from oplink.packages import paste
-from oplink.packages.java.jar import ROOT
-from oplink.packages.java.pom import Artifact, element, text_of
+from oplink.packages.java.pom import Artifact
 from oplink.packages.layout import in_home, shown, upwards, xml_of
+from oplink.packages.markup import element, text_of
 from oplink.packages.paste import Paste
 
 _POM = "pom.xml"
@@ -45,32 +39,6 @@ def lines(repository: Path, artifacts: Sequence[Artifact], folder: Path) -> list
     return found
 
 
-def outdated_jars(jars: Sequence[Path], folder: Path) -> Iterator[Path]:
-    """The build's shaded and Spring Boot jars that hold other op libraries than `jars` do.
-
-    Unless a module's own classes change, Maven starts from its last jar, with all that it holds.
-    """
-    wanted = set().union(*map(_bundled, jars))
-    for pom in _with_modules(_top(folder / _POM)):
-        for path in sorted(pom.parent.glob("target/*.jar")):
-            if (held := _bundled(path)) and not wanted <= held:
-                yield path
-
-
-def _bundled(jar: Path | BytesIO) -> set[tuple[str, int]]:
-    """The name and checksum of each file of a bundle, also in the jars that a jar holds."""
-    found = set()
-    with suppress(OSError, BadZipFile, zlib.error), ZipFile(jar) as archive:
-        for entry in archive.infolist():
-            if entry.filename.startswith(f"{ROOT}/") and entry.filename.count("/") > 1:
-                found.add((entry.filename, entry.CRC))
-            elif entry.filename.endswith(".jar") and isinstance(jar, Path):
-                with archive.open(entry) as inner:
-                    if ROOT.encode() in (head := inner.read(1024)):  # its index comes second
-                        found |= _bundled(BytesIO(head + inner.read()))
-    return found
-
-
 def mirror_lines() -> Iterator[Paste]:
     """A mirror of everything would be asked in place of the repository's folder."""
     for mirror in xml_of(_settings()).iterfind("mirrors/mirror/mirrorOf"):
@@ -78,14 +46,6 @@ def mirror_lines() -> Iterator[Paste]:
         if "*" in names and "!oplink" not in names:
             where = f"In {_settings()}, in place of {text_of(element('mirrorOf', ','.join(names)))}"
             yield Paste(where.rstrip(), text_of(element("mirrorOf", ",".join([*names, "!oplink"]))))
-
-
-def local_repository() -> Path:
-    """Where Maven keeps what it has fetched."""
-    chosen = xml_of(_settings()).findtext("localRepository", "").strip()
-    chosen = chosen.replace("${user.home}", str(_settings().parents[1]))
-    chosen = re.sub(r"\$\{env\.(\w+)\}", lambda name: os.environ.get(name[1], ""), chosen)
-    return Path(chosen).absolute() if chosen else _settings().with_name("repository")
 
 
 def _settings() -> Path:

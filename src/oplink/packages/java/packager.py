@@ -1,15 +1,15 @@
 """`--format jar` and `--format maven`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from oplink import files
-from oplink.bundles.finished import Bundle
-from oplink.packages import kept, paste
+from oplink.bundles.finished import Bundle, write_once
+from oplink.packages import paste
 from oplink.packages.java import gradle_project, jar, java_loader, maven, maven_project
 from oplink.packages.java.pom import Artifact
-from oplink.packages.packing import PackageFile, Packing, Reader, Written, repack, write_files
+from oplink.packages.packing import Packed, Packing, Reader, opened
 
 _WITHOUT_A_PROJECT = ("maven", "gradle")
 _IN_A_PROJECT: dict[str, Callable[[Path, Sequence[Artifact], Path], list[paste.Paste]]] = {
@@ -19,80 +19,63 @@ _IN_A_PROJECT: dict[str, Callable[[Path, Sequence[Artifact], Path], list[paste.P
 }
 
 
-def write_jars(bundles: Sequence[Bundle], packing: Packing) -> list[Written]:
-    return [write_files(_files(one, packing), packing.out, packing.cache) for one in bundles]
+def write_jars(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
+    loader, out, found = _loader(packing), packing.out, []
+    for bundle in bundles:
+        with opened(bundle, packing.cache) as (manifest, archive):
+            own = jar.of_bundle(manifest, archive, packing.publisher_of(manifest), loader.artifact)
+            name = own.artifact.file_name("jar")
+            reused = [packing.write(name, bundle, own.write)]
+        small = ((own, "pom"), (loader, "jar"), (loader, "pom"))
+        rest = {out / one.artifact.file_name(kind): one for one, kind in small}
+        reused += [write_once(p, None, partial(j.write, p), packing.cache) for p, j in rest.items()]
+        found.append(Packed(manifest, (out / name, *rest), all(reused)))
+    return found
 
 
-def _files(bundle: Bundle, packing: Packing) -> Iterator[PackageFile]:
-    manifest, cache = bundle.manifest, packing.cache
-    own, of_loader = packing.publisher_of(manifest), packing.publisher
-    inputs = (files.sha256(bundle.path), own)
-    classes = java_loader.compile_loader(java_loader.this_machine(), cache)
-    write_jar = partial(jar.write_jar, publisher=own)
-    write_loader = partial(jar.write_loader_jar, classes=classes, publisher=of_loader)
-    yield jar.pom_name(manifest), inputs, partial(jar.write_pom, manifest=manifest, publisher=own)
-    yield jar.jar_name(manifest), inputs, partial(repack, write_jar, bundle, cache)
-    yield jar.LOADER_JAR, (classes, of_loader), write_loader
-    yield jar.LOADER_POM, of_loader, partial(jar.write_loader_pom, publisher=of_loader)
+def write_repository(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
+    root, loader = packing.out / maven.FOLDER, _loader(packing)
+    found: dict[Path, Packed] = {}
+    with packing.cache.lock("maven", root.resolve()):
+        maven.add(root, loader.artifact, loader.write)
+        for platforms in _by_package(bundles):
+            first = platforms[0].manifest
+            publisher, jars = packing.publisher_of(first), {}
+            for bundle in platforms:
+                files.require_space(root, bundle.path.stat().st_size, bundle.manifest.name)
+                with opened(bundle, packing.cache) as (manifest, archive):
+                    own = jar.of_bundle(manifest, archive, publisher, loader.artifact)
+                    jars[own.artifact] = bundle, maven.add(root, own.artifact, own.write)
+            whole = jar.of_platforms(first, list(jars), publisher)
+            maven.add(root, whole.artifact, whole.write)
+            for artifact, (bundle, reused) in jars.items():
+                paths = (maven.path_of(root, artifact, "jar"),)
+                found[bundle.path] = Packed(bundle.manifest, paths, reused, whole.artifact)
+    return [found[bundle.path] for bundle in bundles]
 
 
-def write_repository(bundles: Sequence[Bundle], packing: Packing) -> list[Written]:
-    """The jars are made in the cache, which knows when they are up to date, and then added."""
-    cache, root = packing.cache, packing.out / maven.FOLDER
-    staged = cache.root / "bundles" / files.key(root.resolve())
-    repository = maven.Repository(root)
-    manifests = [bundle.manifest for bundle in bundles]
-    with cache.lock("maven", root.resolve()), cache.scratch() as work:
-        for bundle in bundles:
-            write_files(_files(bundle, packing), staged, cache)
-        for same in maven.by_artifact(manifests):
-            repository.add_bundles(same, packing.publisher_of(same[0]), staged, work)
-    if repository.replaced:
-        cache.progress.warn(
-            f"Replaced in {root}: {', '.join(path.name for path in repository.replaced)}. Maven "
-            "and Gradle keep what they have fetched, so wherever they did, remove the group "
-            f"{packing.publisher.group} from their caches."
-        )
-    changed = {*repository.added, *repository.replaced}
-    jars = [repository.path(jar.coordinates(m, packing.publisher), "jar") for m in manifests]
-    return [Written((path,), path not in changed) for path in jars]
+def _by_package(bundles: Sequence[Bundle]) -> list[list[Bundle]]:
+    """The bundles that differ only in their platform, together."""
+    found: dict[str, list[Bundle]] = {}
+    for one in bundles:
+        found.setdefault(one.manifest.name.replace(one.manifest.platform, ""), []).append(one)
+    return list(found.values())
 
 
-def lines_to_paste(
-    bundles: Sequence[Bundle], packing: Packing, reader: Reader
-) -> list[paste.Paste]:
-    repository = maven.Repository(packing.out / maven.FOLDER)
-    artifacts = [jar.coordinates(bundle.manifest, packing.publisher) for bundle in bundles]
-    needed = list(dict.fromkeys(map(repository.dependency, artifacts)))
+def _loader(packing: Packing) -> jar.Jar:
+    classes = java_loader.compile_loader(java_loader.this_machine(), packing.cache)
+    return jar.of_loader(classes, packing.publisher)
+
+
+def lines_to_paste(packed: Sequence[Packed], packing: Packing, reader: Reader) -> list[paste.Paste]:
+    needed = list(dict.fromkeys(one.artifact for one in packed if one.artifact))
     tools = [tool for tool in paste.JVM_TOOLS if tool == reader.build_tool] or _WITHOUT_A_PROJECT
-    lines = [one for tool in tools for one in _lines(tool, repository.root, needed, reader)]
+    root = packing.out / maven.FOLDER
+    lines = [one for tool in tools for one in _lines(tool, root, needed, reader)]
     lines.append(
         paste.Paste("Before the first graph, tensor or model", "oplink.OpLibraries.load();\n")
     )
-    if "maven" in tools:  # Gradle reads a folder's jars where they are
-        outdated = _kept_by_maven(repository, artifacts, packing, reader)
-        lines += [*maven_project.mirror_lines(), *kept.removal("Maven", outdated)]
-    return lines
-
-
-def _kept_by_maven(
-    repository: maven.Repository, artifacts: Sequence[Artifact], packing: Packing, reader: Reader
-) -> Iterator[Path]:
-    jars = [one for artifact in artifacts for one in repository.platforms_of(artifact)]
-    used = [
-        *jars,
-        *map(repository.dependency, artifacts),
-        jar.loader_coordinates(packing.publisher),
-    ]
-    local = maven.Repository(maven_project.local_repository())
-    yield from kept.outdated(
-        (repository.path(one, extension), local.path(one, extension))
-        for one in dict.fromkeys(used)
-        for extension in ("jar", "pom")
-    )
-    if reader.folder:
-        paths = [repository.path(one, "jar") for one in jars]
-        yield from maven_project.outdated_jars(paths, reader.folder.resolve())
+    return [*lines, *(maven_project.mirror_lines() if "maven" in tools else ())]
 
 
 def _lines(

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from oplink.errors import InputError, UsageError
-from oplink.packages import parts
+from oplink.packages.markup import document, element, fields
 
 GROUP = "oplink"
 _ADDRESS = re.compile(r"(https?://)(?:[^\s/]*@)?([\w.-]+(?::\d+)?(?:/[^\s{}?#]*)?)(?:[?#]\S*)?")
@@ -40,43 +39,20 @@ class Publisher:
 
 @dataclass(frozen=True)
 class Artifact:
-    group: str
+    """What a build file names. A NuGet package or a wheel has no group."""
+
     name: str
     version: str
-    classifier: str = ""
+    group: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.group}:{self.name}:{self.version}"
 
     def file_name(self, extension: str) -> str:
-        """All classifiers share one POM."""
-        classifier = f"-{self.classifier}" if self.classifier and extension != "pom" else ""
-        return f"{self.name}-{self.version}{classifier}.{extension}"
+        return f"{self.name}-{self.version}.{extension}"
 
     def elements(self) -> list[Element]:
-        values = {
-            "groupId": self.group,
-            "artifactId": self.name,
-            "version": self.version,
-            "classifier": self.classifier,
-        }
-        return [element(tag, text) for tag, text in values.items() if text]
-
-
-def element(tag: str, *content: str | Element, **attributes: str) -> Element:
-    made = Element(tag, {name: parts.xml_text(value) for name, value in attributes.items()})
-    for item in content:
-        if isinstance(item, str):
-            made.text = parts.xml_text(item)
-        else:
-            made.append(item)
-    return made
-
-
-def text_of(root: Element) -> str:
-    ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="unicode") + "\n"
-
-
-def document(root: Element) -> bytes:
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{text_of(root)}'.encode()
+        return fields(groupId=self.group, artifactId=self.name, version=self.version)
 
 
 def pom(
@@ -92,21 +68,17 @@ def pom(
                 f"Maven would read '{text}' as the name of a property.",
                 "Take the ${ out of the recipe.",
             )
-    group, name, version = artifact.group, artifact.name, artifact.version
-    fields = [
+    developer = element("developer", *fields(id=artifact.group, name=artifact.group))
+    parts = [
         element("modelVersion", "4.0.0"),
-        *Artifact(group, name, version).elements(),
-        element("packaging", "jar"),
-        element("name", name),
-        element("description", description),
+        *artifact.elements(),
+        *fields(packaging="jar", name=artifact.name, description=description),
         element("licenses", element("license", element("name", licence))),
-        element("developers", element("developer", element("id", group), element("name", group))),
+        element("developers", developer),
     ]
     if homepage:
-        fields += [element("url", homepage), element("scm", element("url", homepage))]
+        parts += [element("url", homepage), element("scm", element("url", homepage))]
     if dependencies:
         needed = (element("dependency", *one.elements()) for one in dependencies)
-        fields.append(element("dependencies", *needed))
-    project = element("project", *fields)
-    project.set("xmlns", _NAMESPACE)
-    return document(project)
+        parts.append(element("dependencies", *needed))
+    return document(element("project", *parts, xmlns=_NAMESPACE))

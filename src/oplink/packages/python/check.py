@@ -9,8 +9,7 @@ from oplink.cache.store import Cache
 from oplink.catalog.targets import Target
 from oplink.errors import RunError
 from oplink.hosts.python_packages import install
-from oplink.hosts.python_runner import SCRIPTS, python_runner
-from oplink.runcheck.check import run_check
+from oplink.hosts.python_runner import SCRIPTS, interpreter, run_python
 from oplink.toolchains.machine import machine_for
 
 CALLS_FILE = "python-calls.json"
@@ -19,18 +18,20 @@ EARLIER_CALLS_FILE = "python-calls-earlier.json"
 """For each earlier release, the calls that give something else. One that it lacks is {}."""
 PUBLIC_CALLS = SCRIPTS / "public_calls.py"
 MODEL_GRAPH = "sentencepiece.pb"
+_SECONDS = 1800
 
 
-def check_wheel(wheel: Path, libraries: Mapping[str, str], target: Target, cache: Cache) -> None:
-    """`libraries` maps the name of each op library to its place in the wheel."""
+def check_wheel(wheel: Path, target: Target, cache: Cache) -> None:
+    """The bundle's own run check has run the recorded cases, on the same libraries and host."""
     machine = machine_for(target.platform, cache)
-    with cache.scratch() as work:
+    step = cache.progress.step(f"Install it, and run it in {target.host.name}")
+    with step, cache.scratch() as work:
         install([wheel], work / "site")
-        args = [machine.path(target.answers_folder / MODEL_GRAPH), machine.path(work)]
-        runner = python_runner(target.host, machine, cache, [work / "site"], args)
-        paths = {name: work / "site" / place for name, place in libraries.items()}
-        cases, folder = target.answers.cases, target.answers_folder
-        run_check(runner, paths, cases, folder, cache, broken=target.broken)
+        python, machine = interpreter(target.host, machine, cache, [work / "site"])
+        args = [machine.path(p) for p in (PUBLIC_CALLS, target.answers_folder / MODEL_GRAPH, work)]
+        finished = run_python(python, args, machine, work, _SECONDS)
+        if finished.code:
+            raise RunError(f"{wheel.name} fails in {target.host.name}:\n{finished.tail(30)}")
         found = json.loads((work / "calls.json").read_bytes())
     if faults := list(differences(found, linux_calls(target))):
         raise RunError("\n  ".join([f"{wheel.name} does not give Linux's answers:", *faults]))

@@ -4,13 +4,13 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path, PurePath
 
 from packaging.utils import parse_wheel_filename
 
-from oplink.packages.packing import Reader
+from oplink.packages.packing import Packed, Packing, Reader
 from oplink.packages.paste import Paste, seen_from
 
 _WHERE = "To install it"
@@ -64,3 +64,7 @@ TOOLS: dict[str, Callable[[Path, Path | None], list[Paste]]] = {
 
 def install_lines(wheel: Path, reader: Reader) -> list[Paste]:
     return TOOLS.get(reader.build_tool or "", TOOLS["pip"])(wheel, reader.folder)
+
+
+def lines_to_paste(packed: Sequence[Packed], _packing: Packing, reader: Reader) -> list[Paste]:
+    return [line for one in packed if one.artifact for line in install_lines(one.paths[0], reader)]

@@ -3,27 +3,35 @@
 import hashlib
 import posixpath
 import re
+import shutil
 from collections.abc import Callable, Mapping
+from email.message import Message
+from functools import partial
 from pathlib import Path
 from string import Template
 from zipfile import ZipFile, ZipInfo
 
 from wheel.wheelfile import WheelFile
 
-from oplink import __version__
+from oplink import __version__, files
 from oplink.binary.pe import Image
 from oplink.bundles import sbom
+from oplink.bundles.finished import Bundle
 from oplink.bundles.manifest import Manifest, missing_libraries
 from oplink.bundles.pack import fixed_entry
 from oplink.cache import archives
 from oplink.catalog.hosts import minor
 from oplink.catalog.pin import Pin
+from oplink.catalog.targets import Target
 from oplink.linking.libraries import library_name
+from oplink.packages import packing
+from oplink.packages.java.pom import Artifact
+from oplink.packages.packing import Packed, Packing
 from oplink.packages.python.requirements import requirements, upstream_metadata
+from oplink.routes.adapter.adapting import upstream_pins
 from oplink.routes.provenance import Input
+from oplink.routes.source.trees import apply_patches
 
-LOCAL_VERSION = "oplink.2"
-"""It rises whenever a release of oplink changes what a wheel holds, so that pip upgrades."""
 TAG = "py3-none-win_amd64"
 _HERE = Path(__file__).parent
 _EXTENSIONS = "tensorflow_text/core/pybinds"
@@ -31,30 +39,6 @@ _HOOKS = "tensorflow_text_pyinstaller"
 _OWN_FOLDERS = {"pybinds": _EXTENSIONS, "pyinstaller": _HOOKS}
 """Our Python files, and where they go in the wheel."""
 _LACKS = ("TensorFlow Lite's kernels.",)
-
-
-def version(manifest: Manifest) -> str:
-    return f"{manifest.version}+{LOCAL_VERSION}"
-
-
-def pinned(manifest: Manifest) -> str:
-    """A requirement that no wheel of upstream's can meet."""
-    return f"{manifest.recipe}=={version(manifest)}"
-
-
-def _stem(manifest: Manifest) -> str:
-    return f"{manifest.recipe.replace('-', '_')}-{version(manifest)}"
-
-
-def wheel_name(manifest: Manifest) -> str:
-    return f"{_stem(manifest)}-{TAG}.whl"
-
-
-def library_places(upstream: ZipFile) -> dict[str, str]:
-    """Where upstream's Python files load each op library from."""
-    members = archives.member_names(upstream)
-    ops = (name for name in members if name.endswith(".so") and not name.startswith(_EXTENSIONS))
-    return {library_name(name): name for name in ops}
 
 
 def _python_files(upstream: ZipFile, patch: Callable[[Path], None], work: Path) -> dict[str, bytes]:
@@ -68,8 +52,11 @@ def _python_files(upstream: ZipFile, patch: Callable[[Path], None], work: Path) 
     return {name: path.read_bytes() for name, path in paths.items()}
 
 
-def _libraries(manifest: Manifest, bundle: ZipFile, places: Mapping[str, str]) -> dict[str, bytes]:
-    """Those that the release has, under upstream's names, and with the adapter beside them."""
+def _libraries(manifest: Manifest, bundle: ZipFile, upstream: ZipFile) -> dict[str, bytes]:
+    """Each where upstream's Python files load it from, and with the adapter beside it."""
+    members = archives.member_names(upstream)
+    ops = (name for name in members if name.endswith(".so") and not name.startswith(_EXTENSIONS))
+    places = {library_name(name): name for name in ops}
     support = {posixpath.basename(item.file): item.file for item in manifest.support}
     found = {}
     for library in (one for one in manifest.libraries if one.name in places):
@@ -80,12 +67,11 @@ def _libraries(manifest: Manifest, bundle: ZipFile, places: Mapping[str, str]) -
     return found
 
 
-def _metadata(manifest: Manifest, upstream: ZipFile, licences: list[str]) -> bytes:
+def _metadata(manifest: Manifest, theirs: Message, licences: list[str], version: str) -> bytes:
     """Upstream's requirements stay, and all that describes the package is replaced."""
-    theirs = upstream_metadata(upstream)
     lacks = [f"`{item.library}`: {item.reason}." for item in missing_libraries(manifest)]
     description = Template((_HERE / "description.md").read_text("utf-8")).substitute(
-        version=version(manifest),
+        version=version,
         upstream=manifest.version,
         minor=minor(manifest.host.tensorflow),
         kernels=manifest.kernels.note if manifest.kernels else "",
@@ -96,7 +82,7 @@ def _metadata(manifest: Manifest, upstream: ZipFile, licences: list[str]) -> byt
         ("Metadata-Version", "2.4"),
         *((name, value) for name, value in theirs.items() if name in kept),
         *(("Requires-Dist", line) for line in requirements(theirs, manifest.host.tensorflow)),
-        ("Version", version(manifest)),
+        ("Version", version),
         ("Summary", "An unofficial build of tensorflow-text for Windows, made by oplink"),
         ("License-Expression", manifest.licence),
         *(("License-File", name) for name in licences),
@@ -106,9 +92,9 @@ def _metadata(manifest: Manifest, upstream: ZipFile, licences: list[str]) -> byt
     return ("".join(f"{name}: {value}\n" for name, value in fields) + f"\n{description}").encode()
 
 
-def _bill(manifest: Manifest, contents: Mapping[str, bytes], pin: Pin) -> bytes:
-    purl = f"pkg:pypi/{manifest.recipe}@{version(manifest).replace('+', '%2B')}"
-    package = sbom.component(manifest.recipe, version(manifest), manifest.licence, purl)
+def _bill(manifest: Manifest, contents: Mapping[str, bytes], pin: Pin, version: str) -> bytes:
+    purl = f"pkg:pypi/{manifest.recipe}@{version.replace('+', '%2B')}"
+    package = sbom.component(manifest.recipe, version, manifest.licence, purl)
     binaries = sorted(name for name in contents if not name.endswith(".py"))
     hashes = {name: hashlib.sha256(contents[name]).hexdigest() for name in binaries}
     inputs = [Input.of(pin), *manifest.inputs]
@@ -122,17 +108,13 @@ class _Reproducible(WheelFile):  # type: ignore[misc]
         super().writestr(fixed_entry(str(name)), data)
 
 
-def write_wheel(
-    folder: Path,
-    manifest: Manifest,
-    bundle: ZipFile,
-    upstream: ZipFile,
-    pin: Pin,
-    patch: Callable[[Path], None],
-) -> Path:
-    """Write it in `folder`, which is scratch space. `upstream` is the Linux wheel, from `pin`."""
-    contents = _python_files(upstream, patch, folder / "python")
-    contents |= _libraries(manifest, bundle, library_places(upstream))
+def _stem(manifest: Manifest, version: str) -> str:
+    return f"{manifest.recipe.replace('-', '_')}-{version}"
+
+
+def _about(
+    manifest: Manifest, bundle: ZipFile, theirs: Message, bill: bytes, version: str
+) -> dict[str, bytes]:
     licences = {
         match[1]: bundle.read(member)
         for member in archives.member_names(bundle)
@@ -140,16 +122,43 @@ def write_wheel(
     }
     wheel = f"Wheel-Version: 1.0\nGenerator: oplink ({__version__})\nRoot-Is-Purelib: false\n"
     about = {
-        "METADATA": _metadata(manifest, upstream, sorted(licences)),
+        "METADATA": _metadata(manifest, theirs, list(licences), version),
         "WHEEL": f"{wheel}Tag: {TAG}\n".encode(),
         "entry_points.txt": f"[pyinstaller40]\nhook-dirs = {_HOOKS}:hook_dirs\n".encode(),
-        f"sboms/{sbom.FILE}": _bill(manifest, contents, pin),
-        **{f"licenses/{name}": licences[name] for name in sorted(licences)},
+        f"sboms/{sbom.FILE}": bill,
+        **{f"licenses/{name}": data for name, data in licences.items()},
     }
-    path = folder / wheel_name(manifest)
-    with _Reproducible(path, "w") as archive:
-        for name in sorted(contents):
-            archive.writestr(name, contents[name])
-        for name, data in about.items():
-            archive.writestr(f"{_stem(manifest)}.dist-info/{name}", data)
-    return path
+    return {f"{_stem(manifest, version)}.dist-info/{name}": data for name, data in about.items()}
+
+
+def write_wheel(bundle: Bundle, target: Target, job: Packing) -> Packed:
+    (pin,), adapter, cache = upstream_pins(target), target.recipe.adapter, job.cache
+    patch = partial(apply_patches, target, adapter.python_patches if adapter else (), cache=cache)
+    with (
+        cache.scratch() as work,
+        archives.open_zip(cache.fetch(pin)) as upstream,
+        packing.opened(bundle, cache) as (manifest, archive),
+    ):
+        code = _python_files(upstream, patch, work / "python")
+        code = dict(sorted((code | _libraries(manifest, archive, upstream)).items()))
+
+        def contents(version: str) -> dict[str, bytes]:
+            theirs, bill = upstream_metadata(upstream), _bill(manifest, code, pin, version)
+            return code | _about(manifest, archive, theirs, bill, version)
+
+        local = f"{manifest.version}+oplink."
+        version = local + packing.number_of(contents(local + packing.DRAFT))
+        check = job.check_wheel if bundle.manifest.ran_on else None
+
+        def write(path: Path) -> None:
+            with _Reproducible(work / path.name, "w") as wheel:
+                for member, data in contents(version).items():
+                    wheel.writestr(member, data)
+            if check:
+                check(work / path.name, target)
+            with files.replacing(path) as temporary:
+                shutil.copyfile(work / path.name, temporary)
+
+        name = f"{_stem(manifest, version)}-{TAG}.whl"
+        reused = job.write(name, bundle, write, check and files.tree_key(target.folder))
+    return Packed(manifest, (job.out / name,), reused, Artifact(manifest.recipe, version))

@@ -5,7 +5,6 @@ from email.message import Message
 from email.policy import compat32
 from zipfile import ZipFile
 
-from oplink import files
 from oplink.cache import archives
 from oplink.catalog.hosts import minor, version_key
 
@@ -25,7 +24,7 @@ _ADDED = (
 
 def upstream_metadata(upstream: ZipFile) -> Message:
     (member,) = (n for n in archives.member_names(upstream) if n.endswith(".dist-info/METADATA"))
-    return message_from_string(files.text(upstream.read(member)), policy=compat32)
+    return message_from_string(upstream.read(member).decode(), policy=compat32)
 
 
 def requirements(upstream: Message, tensorflow: str) -> list[str]:
