@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from oplink.cli.reports import command_line, command_lines
+from oplink.shell import command_line, command_lines
 
 
 def test_words_survive_this_systems_shell():

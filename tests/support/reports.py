@@ -12,7 +12,7 @@ import jsonschema
 
 from oplink.cache import place
 from oplink.cli import main
-from oplink.cli.reports import command_line
+from oplink.shell import command_line
 
 SCHEMAS = Path(__file__).parents[2] / "schemas"
 

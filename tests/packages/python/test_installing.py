@@ -18,8 +18,10 @@ from support.wine_python import uv_for_windows
 from oplink import files
 from oplink.packages.packing import Reader
 from oplink.packages.python.installing import install_lines
+from oplink.shell import command_lines
 
-NEWEST = "tensorflow_text-2.22.0+oplink.123456789-py3-none-win_amd64.whl"
+PIP, VERSION = ["pip", "install", "--find-links"], "2.22.0+oplink.123456789"
+NEWEST = f"tensorflow_text-{VERSION}-py3-none-win_amd64.whl"
 PROJECT = """[project]
 name = "app"
 version = "0"
@@ -38,7 +40,8 @@ def lines(tool, wheel, folder=None):
 
 
 @pytest.mark.parametrize("tool", [None, "uv", "poetry"])
-def test_the_page_has_the_lines_that_a_build_prints(tool):
+def test_the_page_has_the_lines_that_a_build_prints(tool, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     page = "".join(page_blocks("sh") + page_blocks("toml"))
     assert [line for line in lines(tool, Path("dist", NEWEST), Path()) if line not in page] == []
 
@@ -50,11 +53,7 @@ def test_a_folder_s_name_stays_one_word(folder, tmp_path):
         f"{folder}/{NEWEST}"
     )
     (line,) = lines("pip", Path(folder, NEWEST))
-    if os.name == "nt":  # PowerShell would expand the last two in double quotes
-        quoted = {"my wheels": '"my wheels"', "it's $HOME": "'it''s $HOME'"}
-        assert f" {quoted.get(folder, repr(folder))} " in line
-    else:
-        assert shlex.split(line)[3] == folder
+    assert line.splitlines() == command_lines([*PIP, folder, "tensorflow-text==" + VERSION])
 
 
 @pytest.fixture(scope="module")
@@ -134,10 +133,16 @@ def test_uv_takes_it_on_windows_alone(wheel, tmp_path):
 
 
 @pytest.mark.real
-def test_poetry_takes_it(wheel, tmp_path):
-    (command,) = lines("poetry", wheel, tmp_path)
-    run(linux_python("poetry==2.5.3"), tmp_path, f"{command} --lock")
+@pytest.mark.parametrize("in_project", [True, False])
+def test_poetry_takes_it_on_windows_alone(in_project, wheel, tmp_path):
+    text = PROJECT if in_project else PROJECT.partition("dependencies")[0]
+    (tmp_path / "pyproject.toml").write_text(text)
+    entry, *listed, commands = lines("poetry", wheel, tmp_path)
+    assert bool(listed) == in_project
+    text = text.replace('"tensorflow-text==2.15.0"', "".join(listed))
+    (tmp_path / "pyproject.toml").write_text(f"{text}[tool.poetry.dependencies]\n{entry}\n")
+    run(linux_python("poetry==2.5.3"), tmp_path, commands.splitlines()[0])
     lock = tmp_path / "poetry.lock", "package", "markers"
     assert locked(*lock, "win32").items() >= ON_WINDOWS.items()
     assert locked(*lock, "win32")["tensorflow-text"] == wheel.name.split("-")[1]
-    assert "tensorflow-text" not in locked(*lock, "linux")
+    assert locked(*lock, "linux")["tensorflow-text"] == "2.15.0"

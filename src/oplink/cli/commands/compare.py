@@ -9,11 +9,12 @@ import click
 
 from oplink.cli import options
 from oplink.cli.display import TerminalProgress
-from oplink.cli.reports import NOT_WELL, command_lines, print_json
+from oplink.cli.reports import NOT_WELL, print_json
 from oplink.cli.text import echo, say
 from oplink.compare.defaults import BATCH, SHOW, TOLERANCE, FileKind
 from oplink.compare.report import CompareReport, Difference, OutputDifference, Side
 from oplink.errors import RunError
+from oplink.shell import command_lines
 
 _ANSWERS = "answers.oplink"
 

@@ -6,9 +6,9 @@ import click
 
 from oplink.catalog import lookup
 from oplink.cli import options
-from oplink.cli.reports import command_line
 from oplink.cli.text import echo
 from oplink.routes.source.scaffold import write_op
+from oplink.shell import command_line
 
 
 @click.command("new")

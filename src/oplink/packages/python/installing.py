@@ -1,46 +1,38 @@
 """The lines that install a wheel. None of them lets a resolver take another in its place."""
 
 import json
-import os
-import re
-import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
 from oplink.packages.packing import Packed, Packing, Reader
 from oplink.packages.paste import Paste, seen_from
+from oplink.projects.text_file import existing
+from oplink.shell import command_lines
 
-_WHERE = "To install it"
-
-
-def _word(path: str) -> str:
-    """cmd, PowerShell and POSIX shells all take double quotes, but the last two expand in them."""
-    if re.fullmatch(r"[\w./:+-]+", path):
-        return path
-    if os.name != "nt":
-        return shlex.quote(path)
-    return "'{}'".format(path.replace("'", "''")) if re.search("[$`]", path) else f'"{path}"'
+_WINDOWS, _OTHERS = "sys_platform == 'win32'", "sys_platform != 'win32'"
 
 
 def _pip(command: str, wheel: Path, _project: Path | None) -> list[Paste]:
     """It runs in the folder that oplink ran in."""
     name, version, *_ = parse_wheel_filename(wheel.name)
-    folder = _word(wheel.parent.as_posix())
-    return [Paste(_WHERE, f"{command} install --find-links {folder} {name}=={version}\n")]
+    words = ["install", "--find-links", wheel.parent.as_posix(), f"{name}=={version}"]
+    return [Paste("To install it", "\n".join([*command_lines([*command.split(), *words]), ""]))]
 
 
-def _in_project(wheel: Path, project: Path | None) -> PurePath:
-    return seen_from(wheel.parent, project) / wheel.name
+def _in_project(wheel: Path, project: Path | None) -> str:
+    """As a string of TOML."""
+    path = seen_from(wheel.parent, project) / wheel.name
+    return json.dumps(path.as_posix(), ensure_ascii=False)
 
 
 def _uv(wheel: Path, project: Path | None) -> list[Paste]:
     """`uv add` with the wheel's path would make it the source on Linux and macOS too."""
     name, version, *_ = parse_wheel_filename(wheel.name)
-    path = json.dumps(_in_project(wheel, project).as_posix(), ensure_ascii=False)
-    source = f"""{name} = {{ path = {path}, marker = "sys_platform == 'win32'" }}\n"""
+    path = _in_project(wheel, project)
+    source = f"""{name} = {{ path = {path}, marker = "{_WINDOWS}" }}\n"""
     return [
         Paste("In pyproject.toml, under [tool.uv.sources]", source),
         Paste("Then, in the project's folder", f"uv add {name}=={version.public}\n"),
@@ -48,9 +40,21 @@ def _uv(wheel: Path, project: Path | None) -> list[Paste]:
 
 
 def _poetry(wheel: Path, project: Path | None) -> list[Paste]:
-    path = _in_project(wheel, project)
-    word = _word(("" if path.is_absolute() else "./") + path.as_posix())
-    return [Paste(f"{_WHERE}, in the project's folder", f"poetry add {word} --platform win32\n")]
+    """`poetry add` would replace the project's dependency with one for Windows alone."""
+    from oplink.projects.python import pyproject  # slow to import
+
+    name, version, *_ = parse_wheel_filename(wheel.name)
+    ours = f'{{ path = {_in_project(wheel, project)}, markers = "{_WINDOWS}" }}'
+    theirs = f'{{ version = "{version.public}", markers = "{_OTHERS}" }}'
+    where = f"In pyproject.toml, in place of any {name} under"
+    entry = f"{name} = [\n  {ours},\n  {theirs},\n]\n"
+    found = [Paste(f"{where} [tool.poetry.dependencies]", entry)]
+    # Where [project] has the dependencies, that table only gives each of them its source.
+    manifests = existing([project / "pyproject.toml"] if project else [])
+    if any(pyproject.load(one).project.dependencies for one in manifests):
+        both = "".join(f'"{name}=={version.public}; {one}",\n' for one in (_WINDOWS, _OTHERS))
+        found.append(Paste(f"{where} [project]'s dependencies", both))
+    return [*found, Paste("Then, in the project's folder", "poetry lock\npoetry install\n")]
 
 
 TOOLS: dict[str, Callable[[Path, Path | None], list[Paste]]] = {
