@@ -13,8 +13,10 @@ from tensorflow.python.ops import gen_lookup_ops
 from text_samples import TEXTS, VOCABULARY, WORDS, byte_tensor, sentencepiece_model
 
 cases = Cases()
-FIXED = "0.2.0"
+FIXED, PATCHED = "0.2.0", "0.3.0"
 MANY = 70_000
+FLAGS = {"end_to_end": 10, "support_detokenization": 11}
+"""Their places among the fields of a fast wordpiece model."""
 
 
 def _builder(name: str) -> Any:
@@ -83,6 +85,33 @@ def phrase_with_endings(ops: Any) -> Any:
     results = ops.phrase_tokenize(["it's fine!  it's", "", "東京 の\t東京都 東京"], model)
     ids = tf.cast(results[1], tf.int32)
     return (*results, ops.tf_text_phrase_detokenize(ids, results[2], model))
+
+
+def _fast_wordpiece(ops: Any, texts: Any, model: bytes) -> Any:
+    return ops.fast_wordpiece_tokenize_with_offsets(texts, byte_tensor(model))
+
+
+def _wordpiece_model(most_bytes: int) -> bytes:
+    build = _builder("fast_wordpiece_tokenizer_model_builder").build_fast_wordpiece_model
+    return bytes(build(["a", "##a", "b", "##b", "[UNK]"], most_bytes, "##", "[UNK]", False, False))
+
+
+@cases.of("fast_wordpiece_tokenizer", since=PATCHED)
+def fast_wordpiece_long_marks(ops: Any) -> Any:
+    texts = ["a.b", "。b", "a\u3000b", "a。。b", "b。", "éa 東"]
+    return _fast_wordpiece(ops, texts, _wordpiece_model(1))
+
+
+@cases.of("fast_wordpiece_tokenizer", since=PATCHED)
+def fast_wordpiece_unknown_marks(ops: Any) -> Any:
+    """A model for text that is split already lacks the marks. Here it is told to split text."""
+    build = _builder("fast_wordpiece_tokenizer_model_builder").build_fast_wordpiece_model
+    model = bytearray(build(["a", "##a", "b", "##b", "[UNK]"], 100, "##", "[UNK]", True, True))
+    table = int.from_bytes(model[:4], "little")
+    fields = table - int.from_bytes(model[table : table + 4], "little", signed=True)
+    flags = {name: fields + 4 + 2 * index for name, index in FLAGS.items()}
+    model[flags["end_to_end"]] = model[flags["support_detokenization"]]
+    return _fast_wordpiece(ops, ["a.b", "。b", "ab ba。。b", "b!"], bytes(model))
 
 
 def main() -> None:

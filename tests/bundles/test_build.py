@@ -63,11 +63,11 @@ def test_five_whole_run_checked_bundles_with_no_compiler(main_job):
             assert b'"lib/sentencepiece_tokenizer.dll"' in bundle.read("README.md")
 
 
-def test_wordpiece_on_tf_2_4_is_declared_broken(main_job):
+def test_nothing_is_known_to_be_broken(main_job):
     _, table, manifests = main_job
-    (broken,) = manifests["tfjava-0.3.3"]["known_broken"]
-    assert checks_of(manifests[broken["works_on"]])[broken["library"]] == "run"
-    assert "broken: wordpiece_tokenizer" in table
+    assert [host for host in manifests if manifests[host]["known_broken"]] == []
+    assert checks_of(manifests["tfjava-0.3.3"])["wordpiece_tokenizer"] == "run"
+    assert "broken:" not in table
 
 
 def test_a_second_build_does_nothing_but_mends_a_changed_zip(main_job):

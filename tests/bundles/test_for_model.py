@@ -42,17 +42,6 @@ def test_a_model_of_core_ops_builds_nothing(tmp_path):
     assert (code, "nothing to build" in output, (tmp_path / "out").exists()) == (0, True, False)
 
 
-@pytest.mark.parametrize(
-    ("host", "advised"), [("tfjava-0.3.3", "tfjava-0.4.2"), ("core-2.4.1", "core-2.")]
-)
-def test_a_known_broken_library_fails_the_build_and_names_a_host(tmp_path, host, advised):
-    (tmp_path / "m.pb").write_bytes(graph_def(["WordpieceTokenizeWithOffsets", "CaseFoldUTF8"]))
-    code, output = printed("build", "--for", tmp_path / "m.pb", "--offline", "--host", host)
-    assert code == 5
-    assert "wordpiece_tokenizer loads and then fails" in output
-    assert f"Use a host on which it runs: {advised}" in output
-
-
 def test_an_ignored_attribute_gets_one_verdict_from_needs_and_build(tmp_path):
     (model := tmp_path / "m.pbtxt").write_text(IGNORED)
     for command in (["needs"], ["build", "--for"]):

@@ -63,7 +63,7 @@ def test_its_packages_give_the_answers_that_python_recorded(version, own, tmp_pa
             answers, source = target.answers, target.answers_folder
         else:
             answers, source = core_answers()
-        # Those with `since` are of faults that upstream mended later.
+        # Those with `since` are of faults that upstream cured later.
         cases = [c for c in answers.cases if c.graph and not (c.init or c.error or c.since)]
         cases = [case for case in cases if ops_of(case, source).isdisjoint(pinned.lacks)]
         signature = as_one_model(cases, source, tmp_path)

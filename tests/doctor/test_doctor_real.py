@@ -229,10 +229,8 @@ def test_clashes(wheel_of, core_of, tmp_path, cache):
     assert cores == {"tensorflow_cc.dll", "tensorflow_jni.dll"}
 
 
-def test_wordpiece_is_the_one_finding_of_a_2_4_bundle(built):
-    found = findings(built("build", "--host", "tfjava-0.3.3"))
-    assert list(found) == ["known-broken"]
-    assert found["known-broken"]["command"][-1] == "tfjava-0.4.2"
+def test_a_2_4_bundle_has_no_finding(built):
+    assert findings(built("build", "--host", "tfjava-0.3.3")) == {}
 
 
 def test_a_2_10_library_on_a_later_core_gets_the_adapters_bundle(wheel_of, tmp_path):

@@ -1,4 +1,4 @@
-"""What oplink 0.1.0 built has faults that are mended now."""
+"""What earlier releases built has faults that are cured now."""
 
 import pytest
 from support.releases import released_oplink
@@ -18,8 +18,20 @@ def built(run, host, suffix, out):
 @pytest.mark.parametrize(
     ("host", "suffix", "libraries"),
     [
-        ("core-2.22.0", "zip", ["fast_sentencepiece_tokenizer.dll", "wordpiece_tokenizer.dll"]),
-        ("python-2.22", "whl", ["_fast_sentencepiece_tokenizer.so"]),
+        (
+            "core-2.22.0",
+            "zip",
+            [
+                "fast_sentencepiece_tokenizer.dll",
+                "fast_wordpiece_tokenizer.dll",
+                "wordpiece_tokenizer.dll",
+            ],
+        ),
+        (
+            "python-2.22",
+            "whl",
+            ["_fast_sentencepiece_tokenizer.so", "_fast_wordpiece_tokenizer.so"],
+        ),
     ],
 )
 def test_an_old_build_is_to_be_built_again(host, suffix, libraries, tmp_path):

@@ -72,16 +72,11 @@ def test_with_no_host_one_that_has_every_op_is_chosen(model_of):
         assert (found["host"], found["unsupplied"]) == (host, [])
 
 
-def test_wordpiece_on_2_4_is_sent_to_a_host_that_works(model_of):
-    found = report("needs", model_of("WordpieceTokenizeWithOffsets"), "--host", "tfjava-0.3.3")
-    assert "tfjava-0.4.2" in found["missing"][0]["broken"]
-    assert found["command"][-1] == "tfjava-0.4.2"
-
-
-def test_wordpiece_needs_no_other_core_than_the_newest(model_of):
-    found = report("needs", model_of("WordpieceTokenizeWithOffsets"), "--host", "core-2.22.0")
+@pytest.mark.parametrize("host", ["tfjava-0.3.3", "core-2.22.0"])
+def test_wordpiece_needs_no_other_host(model_of, host):
+    found = report("needs", model_of("WordpieceTokenizeWithOffsets"), "--host", host)
     assert found["missing"][0]["broken"] is None
-    assert found["command"][-1] == "core-2.22.0"
+    assert found["command"][-1] == host
 
 
 def test_the_adapter_supplies_text_on_a_current_host(model_of):

@@ -64,7 +64,6 @@ def keep_two(members, manifest, *, cases=False):
     for library in manifest["libraries"][2:]:
         del members[library["file"]]
     del manifest["libraries"][2:]
-    manifest["known_broken"] = []
     if cases:
         manifest["left_out"] = [{"library": name, "reason": "-"} for name in LIBRARIES[2:]]
 
@@ -87,7 +86,9 @@ FORGERIES = {
     "`inputs` lacks pkg:pypi": lambda _, m: relabel(m, "2.4.3", "2.4.1"),
     "by the source route": lambda _, m: m.update(route="source"),
     "another hash or size": lambda _, m: m["inputs"][0].update(size=1),
-    "known_broken": lambda _, m: m.update(known_broken=[]),
+    "known_broken": lambda _, m: m.update(
+        known_broken=[{"library": "mst_ops", "reason": "it fails", "works_on": "tfjava-0.5.0"}]
+    ),
     "kernels.version": lambda _, m: m.update(kernels={"version": "2.18.1", "note": ""}),
     "licence": lambda _, m: m.update(licence="MIT"),
     "other ops": lambda _, m: m["libraries"][0]["ops"].append("Invented"),

@@ -9,7 +9,7 @@ from oplink import __version__, files
 from oplink.bundles import checks
 from oplink.bundles.build_key import build_key
 from oplink.bundles.finished import Bundle, make_once, write_bundle
-from oplink.bundles.manifest import KnownBroken, Library, Manifest, Support
+from oplink.bundles.manifest import Library, Manifest, Support, known_faults
 from oplink.cache.store import Cache
 from oplink.catalog import records
 from oplink.catalog.pin import Pin
@@ -204,11 +204,7 @@ def _manifest(job: Job, staged: Staged, report: RunReport | None) -> Manifest:
             for path, purpose in staged.support.items()
         ),
         left_out=tuple(sorted(staged.left_out, key=lambda item: item.library)),
-        known_broken=tuple(
-            KnownBroken(item.library, item.reason, item.works_on)
-            for item in known_broken(target, job.core)
-            if item.library in present
-        ),
+        known_broken=known_faults(target, known_broken(target, job.core), present),
         inputs=tuple(dict.fromkeys(inputs)),
         kernels=staged.kernels,
         oplink=__version__,

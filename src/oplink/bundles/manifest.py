@@ -1,12 +1,14 @@
 """`manifest.json`, the description at the top of every bundle."""
 
+from collections.abc import Collection, Iterable
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from oplink.catalog.hosts import Kind, Name, Platform, Version, parse_version
-from oplink.catalog.targets import Route
+from oplink.catalog.recipes import Broken
+from oplink.catalog.targets import Route, Target
 from oplink.catalog.traits import TRAITS, Traits
 from oplink.errors import InputError
 from oplink.routes.provenance import PYTHON_EXTENSION, Input, Kernels, Omission, Sha256
@@ -99,6 +101,15 @@ def decode(data: bytes, label: str) -> Manifest:
         newer = "$.format" in str(error)
         fix = "Upgrade oplink." if newer else REBUILD
         raise InputError(f"The manifest of {label} cannot be read: {error}.", fix) from None
+
+
+def known_faults(
+    target: Target, broken: Iterable[Broken], present: Collection[str]
+) -> tuple[KnownBroken, ...]:
+    """What a manifest must admit of the libraries that are `present`."""
+    every = [KnownBroken(item.library, item.reason, item.works_on) for item in broken]
+    every += [KnownBroken(one.library, one.symptom, one.works_on) for one in target.unpatched]
+    return tuple(item for item in every if item.library in present)
 
 
 def missing_libraries(manifest: Manifest) -> list[Omission]:

@@ -17,7 +17,6 @@ Reader = Literal[
     "attribute",
     "entry-point",
     "library",
-    "broken",
     "cuda",
     "package",
     "no-wheel",

@@ -20,6 +20,8 @@ Minor = Annotated[str, Meta(pattern=r"^[0-9]+\.[0-9]+\Z")]
 LibraryName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*\Z")]
 OpName = Annotated[str, Meta(pattern=r"^[A-Z][A-Za-z0-9>_]*\Z")]
 Hex = Annotated[str, Meta(pattern=r"^([0-9a-f]{2} ?)+\Z")]
+Replacements = Annotated[dict[Hex, Hex], Meta(min_length=1)]
+"""Bytes that occur once in a library -> as many others."""
 
 
 class LeftOut(Strict, frozen=True):
@@ -42,18 +44,21 @@ class Broken(Strict, frozen=True):
         require_plain_text(self)
 
 
-class Mend(Strict, frozen=True):
-    """A fault in a library of a Windows wheel, put right by changing a few of its instructions."""
+class BinaryPatch(Strict, frozen=True):
+    """Changes a few instructions of a library in a Windows wheel."""
 
     library: LibraryName
-    replace: Annotated[dict[Hex, Hex], Meta(min_length=1)]
-    """Bytes that occur once in the library -> as many others."""
+    replace: Replacements
     reason: str
 
     def __post_init__(self) -> None:
         require_plain_text(self)
-        if any(len(bytes.fromhex(a)) != len(bytes.fromhex(b)) for a, b in self.replace.items()):
-            raise ValueError("A mend must replace bytes with as many others")
+        require_same_sizes(self.replace)
+
+
+def require_same_sizes(replace: Replacements) -> None:
+    if any(len(bytes.fromhex(old)) != len(bytes.fromhex(new)) for old, new in replace.items()):
+        raise ValueError("A binary patch must replace bytes with as many others")
 
 
 class Release(Strict, frozen=True):
@@ -73,7 +78,7 @@ class Release(Strict, frozen=True):
     """The version whose recorded answers it shares."""
     onward: bool = False
     """Whether it is also for every later minor version of TensorFlow."""
-    mends: tuple[Mend, ...] = field(name="mend", default=())
+    binary_patches: tuple[BinaryPatch, ...] = field(name="mend", default=())
     adapter_from: Minor | None = None
     """The adapter also makes it for this and every later TensorFlow, outside Python."""
 
@@ -89,6 +94,9 @@ class Release(Strict, frozen=True):
     def fits(self, host: Host) -> bool:
         named = not self.tensorflow or host.minor in self.tensorflow
         return named or (self.onward and version_key(host.minor) > version_key(self.tensorflow[-1]))
+
+    def patches_for(self, library: str) -> list[BinaryPatch]:
+        return [patch for patch in self.binary_patches if patch.library == library]
 
     def adapts_to(self, host: Host) -> bool:
         later = self.adapter_from and version_key(host.minor) >= version_key(self.adapter_from)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from oplink.catalog import records
 from oplink.catalog.answers import Answers, Case
 from oplink.catalog.core_layouts import layout_of
+from oplink.catalog.faults import Fault, faults
 from oplink.catalog.hosts import WINDOWS, Host, Platform, version_key
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import ADAPTED_MINOR, Adapter, Broken, LeftOut, Recipe, Release
@@ -133,6 +134,12 @@ class Target:
         return self.release.broken if self.platform == WINDOWS else ()
 
     @property
+    def unpatched(self) -> list[Fault]:
+        """The faults that it keeps. Unlike a `broken` library, one with these serves most calls."""
+        own = (fault for fault in faults() if fault.recipe == self.recipe.name)
+        return [f for f in own if self.release.version in f.unpatched.get(self.platform, ())]
+
+    @property
     def left_out(self) -> tuple[LeftOut, ...]:
         """The libraries of the release that its bundle is known to lack."""
         if self.adapter:
@@ -161,12 +168,13 @@ class Target:
         return Answers(format=1, cases=())
 
     def _later_cases(self, own: Answers) -> Iterator[Case]:
-        """Upstream's own binaries and sources of the release may have the faults that they show."""
+        """They show faults that binary patches cure, and that the release's sources may have."""
         version = self.recipe.later_answers
-        if not version or self.platform != WINDOWS or self.rule.compiles:
+        if not version or self.rule.compiles:
             return
+        failing = {name for fault in self.unpatched for name in fault.cases}
         for case in load(self.folder / "answers" / version / "answers.json", Answers).cases:
-            if self.adapter or case.library in own.ops:
+            if case.name not in failing and (self.adapter or case.library in own.ops):
                 yield replace(case, graph=f"../{version}/{case.graph}")
 
     def known_ops(self) -> dict[str, tuple[str, ...]]:

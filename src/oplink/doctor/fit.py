@@ -12,7 +12,6 @@ from oplink.doctor.examine import File, is_c_api
 from oplink.doctor.findings import Code, Command, Finding, readable, some
 from oplink.doctor.setting import CoreInUse
 from oplink.models.offers import catalog_targets, library_ops, some_hosts
-from oplink.models.prescription import Asker, build_recipe
 
 
 @dataclass(frozen=True)
@@ -79,8 +78,6 @@ def library_findings(uses: Sequence[Use]) -> Iterator[Finding]:
             groups.setdefault((code, use.core, recipe, place.archive), []).append(use)
     for (code, core, recipe, _), group in groups.items():
         yield _finding(code, core, recipe, group)
-    for use in uses:
-        yield from _known_broken(use)
 
 
 def _finding(code: Code, core: CoreInUse | None, recipe: str | None, uses: list[Use]) -> Finding:
@@ -185,30 +182,6 @@ def _built_in(uses: Sequence[Use]) -> tuple[str, ...]:
                 f"for them: {', '.join(some(shown))}."
             )
     return tuple(lines)
-
-
-def _known_broken(use: Use) -> Iterator[Finding]:
-    versions = set(use.versions)
-    if use.core:
-        versions = {use.core.minor} & (versions or {use.core.minor})
-    for target in catalog_targets() if use.file.catalog and versions else ():
-        adapted = is_c_api(use.symbols)
-        in_python = adapted and use.dll in rules().python_cores
-        alike = (target.route == "adapter", target.host.traits.is_python) == (adapted, in_python)
-        for broken in target.broken if alike else ():
-            recipe = target.recipe.name
-            if use.file.catalog == (recipe, broken.library) and versions <= {
-                *target.release.tensorflow
-            }:
-                yield Finding(
-                    "known-broken",
-                    f'{use.file.label} loads, and then fails with "{broken.error}": '
-                    f"{broken.reason}.",
-                    f"Move to {broken.works_on}, where it works.",
-                    build_recipe(recipe, Asker(lookup.host(broken.works_on)), [broken.library]),
-                    files=(use.file.label,),
-                )
-                return
 
 
 def binding_findings(use: Use) -> Iterator[Finding]:

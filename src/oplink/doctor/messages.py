@@ -21,7 +21,6 @@ _READERS: dict[Reader, Callable[[Message, Sequence[Hit], Origin], Iterable[Findi
     "op": model_answers.unregistered,
     "kernel": model_answers.no_kernel,
     "attribute": model_answers.attribute,
-    "broken": model_answers.broken,
     "library": load_answers.library,
     "entry-point": load_answers.entry_point,
     "cuda": load_answers.cuda,

@@ -1,4 +1,4 @@
-"""Libraries that still have a fault which oplink has mended since it built them."""
+"""Libraries with a fault that this oplink cures."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,29 +6,37 @@ from collections.abc import Iterator, Sequence
 from oplink import __version__
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host
-from oplink.doctor.examine import File, is_c_api
+from oplink.catalog.rules import rules
+from oplink.doctor.examine import is_c_api
 from oplink.doctor.findings import Finding
 from oplink.doctor.fit import Use
+from oplink.linking.binary_patches import faults_in
 from oplink.linking.libraries import library_name
-from oplink.models.offers import catalog_targets
 from oplink.models.prescription import Asker, build_recipe
 
-_OWN_WHEEL = re.compile(r"-(\d+\.\d+)\.\d+\+oplink\.\d")
+_OWN_WHEEL = re.compile(r"-(\d+\.\d+)\.\d+\+oplink\.")
 
 
 def findings(uses: Sequence[Use]) -> Iterator[Finding]:
-    for use in (use for use in uses if use.file.kind == "op-library"):
+    for use in filter(_can_run, uses):
         file, host = use.file, _host(use)
-        # A library that oplink has not touched has its own findings, which come first.
-        ours = file.place.bundle or is_c_api(use.symbols)
-        for recipe, cause in (*_listed(file, host), *_unmended(file)) if ours else ():
+        # By library, so that a fault that both the manifest and the code show is named once.
+        causes = dict([*_listed(use), *_unpatched(use)])
+        for (recipe, library), cause in causes.items():
             yield Finding(
                 "known-broken",
                 f"{file.label} {cause}.",
-                "Build it again with this oplink, which has mended that, and replace every DLL.",
-                build_recipe(recipe, Asker(host), [library_name(file.name)]) if host else None,
+                "Build it again with this oplink, which cures that, and replace every DLL.",
+                build_recipe(recipe, Asker(host), [library]) if host else None,
                 files=(file.label,),
             )
+
+
+def _can_run(use: Use) -> bool:
+    """Upstream's library outside Python must be relinked first, and that patches it."""
+    as_upstream = use.dll in rules().python_cores and not is_c_api(use.symbols)
+    in_python = use.core is not None and use.core.name == use.dll
+    return use.file.kind == "op-library" and (in_python or not as_upstream)
 
 
 def _host(use: Use) -> Host | None:
@@ -40,33 +48,17 @@ def _host(use: Use) -> Host | None:
     return use.core.host if use.core else None
 
 
-def _listed(file: File, host: Host | None) -> Iterator[tuple[str, str]]:
-    """What an older manifest calls broken, and no bundle for its TensorFlow has broken today."""
-    bundle = file.place.bundle
-    if bundle is None or not bundle.built_before(__version__):
-        return
-    peers = [
-        target
-        for target in catalog_targets()
-        if (target.recipe.name, target.route) == (bundle.recipe, bundle.route)
-        and (target.host == host or target.host.tensorflow == bundle.host.tensorflow)
-    ]
-    still = {item.library for target in peers for item in target.broken}
-    for item in bundle.known_broken if peers else ():
-        if item.library == library_name(file.name) and item.library not in still:
-            cause = f"was built by oplink {bundle.oplink}, and loads and then fails: {item.reason}"
-            yield bundle.recipe, cause
+def _listed(use: Use) -> Iterator[tuple[tuple[str, str], str]]:
+    """What an older manifest calls broken. No bundle for a listed host has that today."""
+    bundle = use.file.place.bundle
+    if bundle and bundle.built_before(__version__) and _host(use):
+        for item in bundle.known_broken if bundle.recipe in lookup.recipe_names() else ():
+            if item.library == library_name(use.file.name):
+                cause = f"was built by oplink {bundle.oplink}, and loads and then fails"
+                yield (bundle.recipe, item.library), f"{cause}: {item.reason}"
 
 
-def _unmended(file: File) -> Iterator[tuple[str, str]]:
-    """The faulty instructions show it, whatever the library was packed in."""
-    mends = {
-        (target.recipe.name, mend.reason): mend
-        for target in catalog_targets()
-        for mend in target.release.mends
-        if mend.library == library_name(file.name)
-    }
-    for (recipe, reason), mend in mends.items():
-        code = file.place.path.read_bytes()
-        if all(bytes.fromhex(faulty) in code for faulty in mend.replace):
-            yield recipe, f"lacks a mend that later builds have ({reason})"
+def _unpatched(use: Use) -> Iterator[tuple[tuple[str, str], str]]:
+    """Its code shows these, whatever it is called and whatever it was packed in."""
+    for fault, _ in faults_in(use.file.place.path.read_bytes(), use.file.label):
+        yield (fault.recipe, fault.library), f"lacks a binary patch, so {fault.symptom}"

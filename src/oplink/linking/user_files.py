@@ -9,9 +9,10 @@ from pathlib import Path
 from oplink import files
 from oplink.binary.identify import is_archive
 from oplink.binary.pe import Image
-from oplink.catalog.rules import Rebind, rules
+from oplink.catalog.rules import rules
 from oplink.errors import InputError, OplinkError, UsageError
 from oplink.hosts.cores import Core
+from oplink.linking.binary_patches import patched
 from oplink.linking.libraries import (
     Binary,
     imports_a_core,
@@ -29,14 +30,15 @@ _SUFFIXES = (".so", ".dll", ".pyd")
 class Written:
     origin: str
     path: Path
-    rebinds: tuple[Rebind, ...]
+    rules: tuple[str, ...]
+    """What was changed, besides the name of the core."""
 
 
 @dataclass(frozen=True)
 class RelinkReport:
     written: tuple[Written, ...]
     errors: tuple[OplinkError, ...]
-    """What `keep_going` passed over."""
+    """What `keep_going` skipped."""
 
 
 def relink_files(
@@ -71,8 +73,13 @@ def relink_files(
         rest = "Nothing was written; --keep-going writes the rest." if fitting else ""
         raise type(errors[0])(errors[0].cause, f"{errors[0].fix}\n{rest}".strip())
 
-    _write_all({out / names[b]: bytes(results[b].image.data) for b in fitting}, binaries)
-    written = (Written(b.origin, out / names[b], results[b].rebinds) for b in fitting)
+    outputs, written = {}, []
+    for binary in fitting:
+        path, result = out / names[binary], results[binary]
+        outputs[path], cures = patched(bytes(result.image.data), binary.origin)
+        rebinds = (rule.in_words for rule in result.rebinds)
+        written.append(Written(binary.origin, path, (*rebinds, *cures)))
+    _write_all(outputs, binaries)
     return RelinkReport(tuple(written), tuple(errors))
 
 

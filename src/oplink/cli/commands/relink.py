@@ -23,8 +23,8 @@ def command(inputs: tuple[Path, ...], core_file: Path, out: Path, keep_going: bo
     report = relink_files(inputs, core, out, keep_going=keep_going)
     for written in report.written:
         echo(f"{written.origin}\n  -> {written.path}")
-        for rule in written.rebinds:
-            say(f"  {rule.in_words}")
+        for rule in written.rules:
+            say(f"  {rule}")
     say(f"{len(report.written)} linked to {core.name} {core.tensorflow}: link-checked, not run.")
     for error in report.errors:
         say(f"error: {error}", err=True)

@@ -12,11 +12,9 @@ from oplink.doctor.findings import Code, Finding
 from oplink.doctor.logs.origin import Origin
 from oplink.doctor.logs.text import Hit
 from oplink.doctor.logs.ways import Way, way_to
-from oplink.models import prescription
 from oplink.models.offers import (
     Supplied,
     built_into,
-    catalog_targets,
     definers,
     is_proven,
     known_libraries,
@@ -189,22 +187,3 @@ def attribute(message: Message, hits: Sequence[Hit], origin: Origin) -> Iterator
             cause += f" This core goes on without it, which {effect}."
         way = _newer_core(set(versions), origin.asker)
         yield Finding("newer-model", cause, way.fix, way.command)
-
-
-def broken(message: Message, hits: Sequence[Hit], origin: Origin) -> Iterator[Finding]:
-    """The recipes have the words of these errors."""
-    known = {
-        (item.library, item.error): (item, target.recipe.name)
-        for target in catalog_targets()
-        for item in target.broken
-    }
-    for item, recipe in known.values():
-        if origin.log.quotes(item.error):
-            host = lookup.host(item.works_on)
-            fix, command = f"Move to {host.name}, where it works.", None
-            if origin.asker.language in ("python", "node") or origin.asker.platform != WINDOWS:
-                fix = f"Move to TensorFlow {host.minor}, where it works."
-            else:
-                command = prescription.build_recipe(recipe, Asker(host), [item.library])
-            cause = f"{item.library} loads and then fails: {item.reason}."
-            yield Finding("known-broken", cause, fix, command)

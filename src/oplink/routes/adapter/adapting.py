@@ -12,8 +12,8 @@ from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Recipe
 from oplink.catalog.targets import Target
 from oplink.errors import InputError, suggest
+from oplink.linking.binary_patches import patched
 from oplink.linking.libraries import Binary, imports_a_core, is_python_extension, library_names
-from oplink.linking.mend import mended
 from oplink.linking.relink import relink
 from oplink.routes.job import Job, Staged, StagedLibrary
 
@@ -64,10 +64,11 @@ def add_adapter(job: Job, built: Path, staged: Staged, *, with_kernels: bool = F
 
 def adapt(job: Job, name: str, binary: Binary, adapter: Path, version: str) -> StagedLibrary:
     """Write a library of the recipe's release `version`, pointed at the adapter."""
-    mends = (m for r in job.target.recipe.releases if r.version == version for m in r.mends)
-    library, reasons = mended(name, binary.image, mends)
+    releases = (one for one in job.target.recipe.releases if one.version == version)
+    own = [patch for release in releases for patch in release.patches_for(name)]
+    data, reasons = patched(bytes(binary.image.data), binary.origin, own)
     with open_image(adapter) as image:
-        relinked = relink(library, image, adapter.name)
+        relinked = relink(Image(data, binary.origin), image, adapter.name)
     path = job.lib / f"{name}.dll"
     path.write_bytes(relinked.image.data)
     release = f"{job.target.recipe.kernels_package} {version}"

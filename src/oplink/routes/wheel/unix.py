@@ -6,6 +6,7 @@ from oplink.catalog.pin import Pin
 from oplink.catalog.rules import unix_rules
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
+from oplink.linking.binary_patches import patched
 from oplink.linking.libraries import library_names
 from oplink.linking.unix_linkcheck import missing_symbols, read_file, read_library
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
@@ -44,7 +45,8 @@ def stage(job: Job) -> Staged:
         if reason := _why_left_out(library, core):
             staged.left_out.append(Omission(name, reason))
             continue
-        applied = []
+        data, cures = patched(data, origin)
+        applied = list(cures)
         if platform.startswith("macosx"):
             # Some wheels carry a core of their own, and name it by its path.
             for other in sorted(set(_cores_of(library)) - {core.name}):

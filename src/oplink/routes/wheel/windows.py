@@ -10,6 +10,7 @@ from oplink.catalog.pin import Pin
 from oplink.catalog.rules import Gap, rules
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
+from oplink.linking.binary_patches import patched
 from oplink.linking.libraries import (
     Binary,
     imports_a_core,
@@ -18,7 +19,6 @@ from oplink.linking.libraries import (
     needed_by,
 )
 from oplink.linking.linkcheck import unresolved
-from oplink.linking.mend import mended
 from oplink.linking.relink import Relinked, relink
 from oplink.routes.adapter.adapting import adapter_key
 from oplink.routes.adapter.dlls import compile_adapter
@@ -77,10 +77,11 @@ def stage(job: Job) -> Staged:
 
     for binary in ready:
         name = names[binary.origin]
-        image, mends = mended(name, ready[binary].image, target.release.mends)
-        path = _write(job.lib / f"{name}.dll", image)
+        own = target.release.patches_for(name)
+        data, cures = patched(bytes(ready[binary].image.data), binary.origin, own)
+        path = _write(job.lib / f"{name}.dll", Image(data, binary.origin))
         applied = tuple(rule.in_words for rule in ready[binary].rebinds)
-        staged.libraries.append(StagedLibrary(name, path, binary.origin, applied + mends))
+        staged.libraries.append(StagedLibrary(name, path, binary.origin, applied + cures))
     staged.libraries.sort(key=lambda library: library.name)
     others = [binary for binary in binaries if binary not in found]
     for binary in needed_by((relinked.image for relinked in ready.values()), others):

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import structs
 
 from oplink import files
-from oplink.bundles.manifest import KnownBroken, Manifest
+from oplink.bundles.manifest import KnownBroken, Manifest, known_faults
 from oplink.bundles.sbom import lib_hashes
 from oplink.catalog import records
 from oplink.catalog.targets import NEVER_BUILT, Target
@@ -31,10 +31,8 @@ def against_staging(manifest: Manifest, expected: Expected, target: Target | Non
     else:
         yield from _files(manifest, expected)
     yield from _entries("left_out", manifest.left_out, left_out)
-    broken = (KnownBroken(item.library, item.reason, item.works_on) for item in expected.broken)
-    yield from _entries(
-        "known_broken", manifest.known_broken, (item for item in broken if item.library in present)
-    )
+    broken = known_faults(target, expected.broken, present) if target else ()
+    yield from _entries("known_broken", manifest.known_broken, broken)
     yield from _entries("inputs", manifest.inputs, staged.inputs)
     claimed, right = (one and structs.asdict(one) for one in (manifest.kernels, staged.kernels))
     yield from differing("kernels", claimed, right, _BUILD)

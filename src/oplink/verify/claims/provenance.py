@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from oplink.bundles.manifest import Manifest
+from oplink.bundles.manifest import Manifest, known_faults
 from oplink.catalog import records
 from oplink.catalog.answers import Case
 from oplink.catalog.hosts import WINDOWS, Host
@@ -44,9 +44,10 @@ def against_target(manifest: Manifest, target: Target) -> Iterator[str]:
     yield from differing("kernels.version", kernels, adapted, where)
     yield from _inputs(manifest, filter(None, [target.rule.upstream(target)]))
     present = {library.name for library in manifest.libraries}
-    broken = sorted({item.library for item in target.broken} & present)
-    stated = sorted({item.library for item in manifest.known_broken})
-    broken = sorted({*broken, *(item.library for item in _admitted(manifest, target))})
+    known = known_faults(target, [*target.broken, *_admitted(manifest, target)], present)
+    stated, broken = (
+        sorted({i.library for i in items}) for items in (manifest.known_broken, known)
+    )
     yield from differing("known_broken", stated, broken, where)
     accounted = present | {item.library for item in manifest.left_out}
     if not is_subset(manifest) and (lost := sorted(_libraries(target) - accounted)):
