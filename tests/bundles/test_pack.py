@@ -1,9 +1,13 @@
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from oplink import files
-from oplink.bundles.pack import Member, update_sums, write_zip
+from oplink.bundles.pack import Member, record_sums, write_zip
+from oplink.cache.store import Cache
+
+THEIRS = Path(__file__).parents[1] / "data/users-SHA256SUMS"
 
 
 def test_a_zip_depends_on_its_contents_and_not_on_where_they_were(tmp_path):
@@ -25,12 +29,47 @@ def test_a_failure_leaves_the_old_zip_and_nothing_else(tmp_path):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
+def built(folder, name, text=""):
+    """Write a file and record it, as a build does. Give its line."""
+    (folder / name).write_text(name + text)
+    record_sums(folder, {name: files.sha256(folder / name)}, Cache())
+    return f"{files.sha256(folder / name)}  {name}".encode()
+
+
 def test_sums_keep_other_builds_files_and_drop_those_that_are_gone(tmp_path):
-    kept, gone, new = (tmp_path / name for name in ("kept.zip", "gone.zip", "new.jar"))
-    for path in (kept, gone, new):
-        path.write_text(path.name)
-    update_sums(tmp_path, {path.name: files.sha256(path) for path in (kept, gone)})
-    gone.unlink()
-    update_sums(tmp_path, {new.name: files.sha256(new)})
-    lines = [f"{files.sha256(path)}  {path.name}" for path in (kept, new)]
-    assert (tmp_path / "SHA256SUMS").read_text().splitlines() == lines
+    kept, _ = built(tmp_path, "kept.zip"), built(tmp_path, "gone.zip")
+    (tmp_path / "gone.zip").unlink()
+    new = built(tmp_path, "new.jar")
+    assert (tmp_path / "SHA256SUMS").read_bytes().splitlines() == [kept, new]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda data: data,
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+        lambda data: data.replace(b"QA", b"J\xfcrgen").rstrip(),
+    ],
+    ids=["clean", "Notepad", "cp1252, no last line end"],
+)
+def test_a_users_own_sums_keep_every_byte(tmp_path, saved):
+    theirs = saved(THEIRS.read_bytes().replace(b"\r\n", b"\n"))
+    (tmp_path / "SHA256SUMS").write_bytes(theirs)
+    built(tmp_path, "ours.zip")
+    ours, end = built(tmp_path, "ours.zip", "again"), b"\r\n" if b"\r" in theirs else b"\n"
+    assert (tmp_path / "SHA256SUMS").read_bytes() == theirs.rstrip() + end + ours + end
+
+
+def test_the_users_line_for_a_rebuilt_file_gets_its_new_hash_where_it_stands(tmp_path):
+    (tmp_path / "SHA256SUMS").write_bytes(b"SHA256 (a.zip) = " + b"A" * 64 + b"\n# end\n")
+    digest = built(tmp_path, "a.zip")[:64]
+    assert (tmp_path / "SHA256SUMS").read_bytes() == b"SHA256 (a.zip) = " + digest + b"\n# end\n"
+
+
+def test_sums_in_utf_16_are_left_alone_with_a_warning(tmp_path):
+    cache, warnings = Cache(), []
+    cache.progress.warn = warnings.append
+    (tmp_path / "SHA256SUMS").write_bytes(theirs := THEIRS.read_text().encode("utf-16"))
+    record_sums(tmp_path, {"a.zip": "0" * 64}, cache)
+    assert (tmp_path / "SHA256SUMS").read_bytes() == theirs
+    assert "is not UTF-8" in warnings[-1]

@@ -12,7 +12,8 @@ from oplink import files
 from oplink.bundles import manifest as manifests
 from oplink.bundles import sbom
 from oplink.bundles.manifest import Manifest
-from oplink.bundles.pack import Contents, own_licence, update_sums, write_zip
+from oplink.bundles.pack import Contents, own_licence, write_zip
+from oplink.bundles.pack import record_sums as record_sums
 from oplink.bundles.readme import readme
 from oplink.cache import archives
 from oplink.cache.store import Cache
@@ -78,16 +79,11 @@ def paperwork(manifest: Manifest, licences: Mapping[str, _Text]) -> dict[str, _T
     }
 
 
-def record_sums(folder: Path, written: Mapping[str, str], cache: Cache) -> None:
-    with cache.lock("sums", folder.resolve()):
-        update_sums(folder, written)
-
-
 def write_once(path: Path, inputs: object, write: Callable[[], object], cache: Cache) -> bool:
     """Call `write`, unless `path` is what the same code made of the same inputs: then give True."""
     stamp = cache.root / "built" / files.key(_own_key(), path.name, inputs)
     with cache.lock("bundle", path.resolve()):
-        digest = files.text(stamp.read_bytes()) if stamp.exists() else ""
+        digest = stamp.read_text("latin-1") if stamp.exists() else ""
         reused = bool(digest) and path.is_file() and digest == files.sha256(path)
         if not reused:
             write()

@@ -1,5 +1,6 @@
 """Writing zips that depend on their contents alone, and the list of their hashes."""
 
+import os
 import re
 import shutil
 from collections.abc import Mapping
@@ -11,10 +12,13 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from oplink import files
+from oplink.cache.store import Cache
 from oplink.resources import RECIPES
 
 SUMS = "SHA256SUMS"
 _LARGE = 64 << 20
+_GNU_LINE = re.compile(rb"(?:\xef\xbb\xbf)?(?P<hash>[0-9a-fA-F]{64}) [ *](?P<name>[^\r\n]+)")
+_BSD_LINE = re.compile(rb"SHA256 \((?P<name>.+)\) = (?P<hash>[0-9a-fA-F]{64})")
 
 
 @dataclass(frozen=True)
@@ -80,12 +84,36 @@ def _open(content: Path | bytes | Member) -> tuple[int, IO[bytes]]:
     return len(content), BytesIO(content)
 
 
-def update_sums(folder: Path, written: Mapping[str, str]) -> None:
-    """Add files' hashes to the folder's SHA256SUMS, and drop the lines of files that are gone."""
-    path = folder / SUMS
-    old = files.text(path.read_bytes()) if path.exists() else ""
-    sums = {name: digest for digest, name in re.findall(r"(?m)^([0-9a-f]{64}) [ *](.+)$", old)}
-    sums |= written
-    text = "".join(f"{sums[name]}  {name}\n" for name in sorted(sums) if (folder / name).is_file())
-    if text != old:
-        files.write_whole(path, text.encode())
+def record_sums(folder: Path, written: Mapping[str, str], cache: Cache) -> None:
+    """Give the files' hashes in the folder's SHA256SUMS, which may be the user's own list.
+
+    The only other change is that a line of oplink's goes when its file has gone.
+    """
+    path, new = folder / SUMS, {os.fsencode(name): written[name].encode() for name in written}
+
+    def mark(name: bytes, digest: bytes) -> Path:
+        return cache.root / "sums" / files.key(folder.resolve(), name, digest)
+
+    with cache.lock("sums", folder.resolve()):
+        old = path.read_bytes() if path.exists() else b""
+        if b"\0" in old:
+            cache.progress.warn(f"{path} is not UTF-8, so oplink added no hash to it.")
+            return
+        lines, unlisted, end = [], dict(new), b"\r\n" if b"\r\n" in old else b"\n"
+        for line in old.splitlines(keepends=True):
+            if sum_ := _GNU_LINE.match(line) or _BSD_LINE.match(line):
+                name, digest = sum_["name"], sum_["hash"]
+                if name in new:
+                    line = line.replace(digest, new[name], 1)
+                    unlisted.pop(name, None)
+                elif mark(name, digest).exists() and not (folder / os.fsdecode(name)).exists():
+                    continue
+            lines.append(line)
+        if unlisted and lines and not lines[-1].endswith(b"\n"):
+            lines.append(end)
+        lines += [digest + b"  " + name + end for name, digest in sorted(unlisted.items())]
+        (cache.root / "sums").mkdir(exist_ok=True)
+        for name, digest in new.items():
+            mark(name, digest).touch()
+        if (text := b"".join(lines)) != old:
+            files.write_whole(path, text)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from oplink import files
 from oplink.cache import conda
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host
@@ -54,7 +53,7 @@ def run_python(
     shell = replace(machine, launcher=(*machine.launcher, "cmd", "/d", "/c"))
     finished = shell.run(folder / "start.cmd", cwd=folder, env=words, timeout=timeout)
     output = folder / "output.txt"
-    printed = files.text(output.read_bytes()) if output.exists() else ""
+    printed = output.read_text("utf-8", errors="replace") if output.exists() else ""
     return replace(finished, output=printed + finished.output)
 
 

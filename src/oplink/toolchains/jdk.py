@@ -30,7 +30,7 @@ def installed(platform: Platform) -> Path | None:
     processor = 'OS_ARCH="aarch64"' if platform.endswith("arm64") else 'OS_ARCH="(x86_64|amd64)"'
     for home in (Path(home) for home in homes if home):
         if program(home, "javac", platform).is_file() and (home / "release").is_file():
-            release = (home / "release").read_text(errors="replace")
+            release = (home / "release").read_text("utf-8", errors="replace")
             version = re.search(r'JAVA_VERSION="(\d+)', release)
             if version and int(version[1]) >= _OLDEST and re.search(processor, release):
                 return home
