@@ -3,8 +3,10 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from support.wine_python import skip_under_wine
 
 from oplink import files
 
@@ -17,6 +19,31 @@ def test_text_is_the_same_however_it_was_saved(encoding, newline):
 
 def test_a_legacy_encoding_loses_only_its_own_letters():
     assert files.text("Jürgen".encode("cp1252")) == "J\ufffdrgen"
+
+
+@pytest.fixture(params=["real", "as Windows reports it"])
+def junction(request, tmp_path, monkeypatch):
+    """Bazel's `bazel-out` in the folder `op`, with a file behind it."""
+    files.write_whole(tmp_path / "op/BUILD", b"")
+    link = target = tmp_path.resolve() / "op/bazel-out"
+    if request.param == "real":
+        skip_under_wine("there are no junctions")
+        (target := tmp_path / "out").mkdir()
+        if sys.platform == "win32":
+            import _winapi
+
+            _winapi.CreateJunction(str(target), str(link))
+        else:
+            link.symlink_to(target)
+    else:
+        lstat, reported = Path.lstat, SimpleNamespace(st_mode=0o40777, st_reparse_tag=0xA0000003)
+        monkeypatch.setattr(Path, "lstat", lambda path: reported if path == link else lstat(path))
+    files.write_whole(target / "built.dll", b"")
+    return target
+
+
+def test_a_junction_is_not_followed(tmp_path, junction):
+    assert list(files.walk(tmp_path / "op")) == [(Path(), [Path("BUILD")])]
 
 
 def held(winerror):

@@ -24,10 +24,11 @@ _PART = re.compile(
     r"\.((?P<machine>[0-9a-f]{4})-(?P<pid>[0-9]{1,9})-|[0-9a-f]{6})[0-9a-f]{6}\.part"
 )
 _ABANDONED_AFTER = 3600
+_JUNCTION = 0xA0000003
 
 
 def text(data: bytes, errors: str = "replace") -> str:
-    """What an editor or a shell saved: UTF-8, UTF-16 or UTF-32, with any line ends."""
+    """A user's file, as an editor or a shell saved it: UTF-8, 16 or 32, with any line ends."""
     return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
 
 
@@ -45,18 +46,27 @@ def key(*parts: object) -> str:
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
 
 
+def tree(root: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
+    """As `os.walk`, but sorted, and without links to folders. `os.walk` follows junctions."""
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(name for name in folders if not _is_link(Path(folder, name)))
+        yield Path(folder), folders, sorted(names)
+
+
+def _is_link(path: Path) -> bool:
+    with suppress(OSError):  # Python has `is_junction` only from 3.12 on
+        return path.is_symlink() or getattr(path.lstat(), "st_reparse_tag", 0) == _JUNCTION
+    return False
+
+
 def walk(root: Path, skip: Iterable[Path] = ()) -> Iterator[tuple[Path, list[Path]]]:
     """Each folder and its files, relative to `root`, but no hidden folder, bytecode or `skip`."""
     root, skipped = root.resolve(), {path.resolve() for path in skip}
-    for folder, folders, names in os.walk(root):
-        here = Path(folder)
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith((".", "__pycache__")) and here / name not in skipped
-        )
+    for here, folders, names in tree(root):
+        hidden = (".", "__pycache__")
+        folders[:] = [n for n in folders if not n.startswith(hidden) and here / n not in skipped]
         inner = here.relative_to(root)
-        yield inner, [inner / name for name in sorted(names) if (here / name).is_file()]
+        yield inner, [inner / name for name in names if (here / name).is_file()]
 
 
 def tree_key(root: Path, skip: Iterable[Path] = ()) -> str:
@@ -151,8 +161,8 @@ def link_or_copy(source: Path, destination: Path) -> None:
 def remove_tree(root: Path, seconds: float = _PATIENCE) -> None:
     """Remove what can be removed in that time, read-only files too. Windows keeps open files."""
     shutil.rmtree(root, ignore_errors=True)
-    for folder, folders, names in os.walk(root):
-        for path in (Path(folder, name) for name in folders + names):
+    for folder, folders, names in tree(root):
+        for path in (folder / name for name in folders + names):
             if not path.is_symlink():
                 with suppress(OSError):
                     path.chmod(stat.S_IRWXU)
