@@ -7,14 +7,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from oplink.errors import ToolError
 
-# Ctrl-C then reaches only oplink, which finds the program's tree still whole and ends it.
-_OWN_GROUP = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+# In a group of its own, Ctrl-C reaches only oplink, which finds the program's tree still whole.
+# It starts suspended, so that it starts no child before it is in oplink's job.
+_OWN_GROUP, _SUSPENDED = 0x200, 0x4
 
 
 @dataclass(frozen=True)
@@ -54,12 +55,14 @@ def run(
                     stdout=writer,
                     stderr=writer,
                     start_new_session=True,
-                    creationflags=_OWN_GROUP,
+                    creationflags=_OWN_GROUP | _SUSPENDED if sys.platform == "win32" else 0,
                 )
             except OSError as error:
                 raise ToolError(f"Cannot start {argv[0]}: {error.strerror}.") from error
             pending = b""
-            try:
+            with ExitStack() as stack:
+                stack.callback(_stop, child)
+                _end_with_this_process(child.pid, stack)
                 code = None
                 while code is None and (deadline is None or time.monotonic() < deadline):
                     with suppress(subprocess.TimeoutExpired):
@@ -68,8 +71,6 @@ def run(
                         *lines, pending = (pending + reader.read()).split(b"\n")
                         for line in lines:
                             on_line(_text(line).rstrip("\r"))
-            finally:
-                _stop(child)
             if on_line and pending:
                 on_line(_text(pending))
         return Finished(code, _text(log.read_bytes()).replace("\r\n", "\n"))
@@ -77,6 +78,30 @@ def run(
 
 def _text(data: bytes) -> str:
     return data.decode("utf-8", errors="replace")
+
+
+def _end_with_this_process(pid: int, stack: ExitStack) -> None:
+    """End a program and its children even if oplink is killed, and so runs no more code."""
+    if sys.platform == "win32":
+        import psutil
+        import win32api
+        import win32con
+        import win32job
+
+        job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
+        stack.callback(win32api.CloseHandle, job)
+        limits = win32job.QueryInformationJobObject(job, kind)
+        limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        win32job.SetInformationJobObject(job, kind, limits)
+        with suppress(win32api.error):  # a program that Windows keeps out of the job still runs
+            rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
+            win32job.AssignProcessToJobObject(job, win32api.OpenProcess(rights, False, pid))
+        psutil.Process(pid).resume()
+    else:  # the pipe closes when oplink ends, in whatever way
+        watch = ["/bin/sh", "-c", 'read -r _; kill -s KILL -- "-$0" 2>/dev/null', str(pid)]
+        watcher = subprocess.Popen(watch, stdin=subprocess.PIPE, start_new_session=True)
+        stack.enter_context(watcher)
+        stack.callback(watcher.kill)
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:

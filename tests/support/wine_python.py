@@ -28,12 +28,16 @@ def uv_for_windows(version, command, *args):
 
 
 def let_rust_load(site, machine, cache):
-    """Have a Python that imports from `site` load the DLL that Rust needs and Wine 8 lacks."""
+    """Have a Python that imports from `site` load the DLL that Rust needs and Wine 8 lacks.
+
+    It also reads the `.pth` files there, as it would in its own `site-packages`.
+    """
     source = Path(__file__).with_name("process_prng.c")
     imports = {"advapi32.dll": ["SystemFunction036"]}
     prng = zig.build(source, "bcryptprimitives.dll", cache, imports=imports)
     loads_it = f"import ctypes; ctypes.CDLL({machine.path(prng)!r})"
-    (site / "sitecustomize.py").write_text(loads_it, "utf-8")
+    reads_them = f"import site; site.addsitedir({machine.path(site)!r})"
+    (site / "sitecustomize.py").write_text(f"{loads_it}\n{reads_them}\n", "utf-8")
 
 
 @dataclass(frozen=True)
