@@ -67,6 +67,7 @@ def _caches(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _own_cache(request, _caches, monkeypatch):
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)  # a test of GitHub's log sets it itself
     monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
     monkeypatch.delenv("COLUMNS", raising=False)
     if not request.node.get_closest_marker("real"):

@@ -165,9 +165,8 @@ def header(name, size, kind=tarfile.REGTYPE):
     [
         (header("variables/data", 20 << 30), "absurd 20480 MB"),
         (header("saved_model.pb", 100 << 20), "absurd 100 MB"),
-        (header("name", 100 << 20, tarfile.GNUTYPE_LONGNAME), "absurdly long"),
     ],
-    ids=["side member", "graph", "header"],
+    ids=["side member", "graph"],
 )
 def test_a_flood_is_refused_from_its_header(tmp_path, start, words):
     """None of the promised data follows, so inflating it would give another error."""

@@ -15,7 +15,8 @@ from oplink.cache import archives
 from oplink.errors import InputError
 
 MOST_MEMBERS = 100_000
-_LONGEST_READ = 16 << 20
+_FOR_HEADERS, _FOR_EACH_MEMBER = 16 << 20, 4096
+"""tarfile keeps every header in memory, so together they may have only so many bytes."""
 _COMPRESSED: dict[bytes, Callable[[Path, str], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\0": lzma.open,
@@ -40,16 +41,28 @@ class _Bounded:
     def __init__(self, path: Path, stream: IO[bytes]) -> None:
         self._path, self._stream = path, stream
         self.tell, self.seekable = stream.tell, stream.seekable
+        self.in_header, self.allowed = False, _FOR_HEADERS
 
     def seek(self, position: int) -> int:
         archives.require_plausible(self._path, position)
         return self._stream.seek(position)
 
     def read(self, size: int) -> bytes:
-        if not 0 <= size <= _LONGEST_READ:
+        self.allowed -= size if self.in_header else 0
+        if size < 0 or self.allowed < 0:
             raise tarfile.ReadError("a header is absurdly long")
         archives.require_plausible(self._path, self.tell())
         return self._stream.read(size)
+
+
+class _Tar(tarfile.TarFile):
+    def next(self) -> tarfile.TarInfo | None:
+        """Newer Pythons read a long header piece by piece, so the pieces are counted together."""
+        stream = cast(_Bounded, self.fileobj)
+        stream.in_header, stream.allowed = True, stream.allowed + _FOR_EACH_MEMBER
+        entry = super().next()
+        stream.in_header = False
+        return entry
 
 
 @contextmanager
@@ -60,7 +73,7 @@ def open_tar(path: Path) -> Iterator[tarfile.TarFile]:
     try:
         with opener(path, "rb") as stream:
             bounded = _Bounded(path, stream)
-            with tarfile.TarFile(fileobj=cast(IO[bytes], bounded)) as tar:
+            with _Tar(fileobj=cast(IO[bytes], bounded)) as tar:
                 yield tar
                 tar.getmembers()
                 bounded.seek(tar.offset)
