@@ -160,6 +160,8 @@ def link_or_copy(source: Path, destination: Path) -> None:
 
 def remove_tree(root: Path, seconds: float = _PATIENCE) -> None:
     """Remove what can be removed in that time, read-only files too. Windows keeps open files."""
+    if _is_link(root):
+        remove(root)
     shutil.rmtree(root, ignore_errors=True)
     for folder, folders, names in tree(root):
         for path in (folder / name for name in folders + names):

@@ -27,6 +27,17 @@ def test_the_major_version_must_be_the_recipes(says):
         bazel.find_bazel()
 
 
+def test_bazel_is_kept_out_of_a_profile_that_it_cannot_spell(says, tmp_path, monkeypatch):
+    says("bazel 7.7.1\n")
+    monkeypatch.setattr(bazel.place, "ON_WINDOWS", True)
+    monkeypatch.delenv("BAZELISK_HOME", raising=False)
+    monkeypatch.setattr(Path, "home", lambda: Path("C:/Users/Łukasz Nowak"))
+    env = bazel.find_bazel(home=tmp_path).env
+    assert all(Path(env[key]).is_relative_to(tmp_path) for key in ("TMP", "TEMP", "BAZELISK_HOME"))
+    monkeypatch.setattr(Path, "home", lambda: Path("C:/Users/jo"))
+    assert list(bazel.find_bazel(home=tmp_path).env) == ["USE_BAZEL_VERSION"]
+
+
 def test_another_program_is_not_taken_for_bazel(says):
     says("Python 3.11\n")
     with pytest.raises(ToolError, match="does not say which Bazel"):

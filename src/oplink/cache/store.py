@@ -1,4 +1,4 @@
-"""The cache: safe to share between builds, and sound after one is killed.
+"""The cache: private to one user, safe to share between builds, and sound after one is killed.
 
 downloads/DIGEST/FILE   a pinned input, renamed into place after its hash matched
 KIND/KEY/               something derived, valid once KIND/KEY.done exists, which lists its files
@@ -8,6 +8,7 @@ work/ID/                scratch space, swept when its owner's lock is gone
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -26,14 +27,28 @@ class Cache:
     def __init__(
         self, root: Path | None = None, *, offline: bool = False, progress: Progress | None = None
     ) -> None:
-        self.root = place.choose(root) / _LAYOUT
+        self._place = place.choose(root)
         self.offline = offline
         self.progress = progress or Progress()
         self._verified: set[Path] = set()
         self._read: set[tuple[Path, int, int]] = set()
         self._ledgers: dict[Path, ledger.Ledger] = {}
-        if warning := place.too_deep(self.root):
+
+    @cached_property
+    def root(self) -> Path:
+        """It is made, and made private, when it is first needed."""
+        root = self._place / _LAYOUT
+        if warning := place.too_deep(root):
             self.progress.warn(warning)
+        with suppress(OSError):  # the first write reports it
+            root.mkdir(parents=True, exist_ok=True)
+        # Only downloads are checked against something that other users could not change.
+        if root.is_dir() and place.make_private(root):
+            if derived := [path for path in root.iterdir() if path.name != "downloads"]:
+                self.progress.warn(f"Other users could write to {root}. Only its downloads stay.")
+            for folder in derived:
+                files.remove_tree(folder)
+        return root
 
     def lock(self, *parts: object) -> FileLock:
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
@@ -59,9 +74,9 @@ class Cache:
         return path
 
     def _take_over(self, path: Path) -> None:
-        if not path.exists() and (former := place.former(self.root.parent)):
-            held = former / path.relative_to(self.root.parent)
-            if held.is_file():
+        for former in place.former(self._place):
+            held = former / path.relative_to(self._place)
+            if not path.exists() and held.is_file():
                 with files.replacing(path) as temporary:
                     files.link_or_copy(held, temporary)
 

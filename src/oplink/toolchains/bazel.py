@@ -12,6 +12,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 from oplink import process
+from oplink.cache import place
 from oplink.catalog.hosts import version_key
 from oplink.errors import CompileError, ToolError
 
@@ -54,6 +55,7 @@ class Bazel:
     version: str
     flags: tuple[str, ...]
     """The user's, which come last."""
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -87,13 +89,15 @@ def require_usable(root: PurePath) -> None:
     if found := [problem for problem, present in problems.items() if present]:
         raise ToolError(
             f"Bazel cannot build under {root}: the path {' and '.join(found)}.",
-            "Set OPLINK_CACHE to a short, plain folder on a local disk, such as C:\\oplink. "
-            "Your own sources may stay where they are.",
+            f"{place.SHORT_FOLDER} Your own sources may stay where they are.",
         )
 
 
-def find_bazel(needed: str | None = None) -> Bazel:
-    """A Bazel with the major version of `needed`. Bazelisk gives exactly that version."""
+def find_bazel(needed: str | None = None, home: Path | None = None) -> Bazel:
+    """A Bazel with the major version of `needed`. Bazelisk gives exactly that version.
+
+    `home` is a plain folder, for what Bazel would keep under a profile whose name it cannot spell.
+    """
     version = needed or DEFAULT_VERSION
     fix = _HOW_TO_GET.format(version=version)
     named = os.environ.get("OPLINK_BAZEL")
@@ -103,14 +107,19 @@ def find_bazel(needed: str | None = None) -> Bazel:
             f"OPLINK_BAZEL names {named}, which is not a program" if named else "Bazel is missing"
         )
         raise ToolError(f"{cause}, and the source route needs it.", fix)
-    finished = process.run([program, "--version"], env=_bazelisk(version), timeout=900)
+    env = {"USE_BAZEL_VERSION": version}
+    if home and place.ON_WINDOWS and not place.is_plain(Path.home()):
+        home.mkdir(parents=True, exist_ok=True)
+        env |= dict.fromkeys(("TMP", "TEMP"), str(home))
+        env["BAZELISK_HOME"] = os.environ.get("BAZELISK_HOME") or str(home / "bazelisk")
+    finished = process.run([program, "--version"], env=env, timeout=900)
     found = re.search(r"^bazel (\d+(?:\.\d+)+)", finished.output, re.MULTILINE)
     if not found:
         raise ToolError(f"{program} does not say which Bazel it is:\n{finished.tail()}", fix)
     if found[1].split(".")[0] != version.split(".")[0]:
         raise ToolError(f"{program} is Bazel {found[1]}, and the recipe needs {version}.", fix)
     flags = split_flags(os.environ.get("OPLINK_BAZEL_FLAGS", ""))
-    return Bazel(Path(program).absolute(), found[1], flags)
+    return Bazel(Path(program).absolute(), found[1], flags, env)
 
 
 def split_flags(text: str) -> tuple[str, ...]:
@@ -121,10 +130,6 @@ def split_flags(text: str) -> tuple[str, ...]:
         return tuple(words)
     except ValueError:
         raise ToolError("OPLINK_BAZEL_FLAGS has an unclosed quote.", "Close it.") from None
-
-
-def _bazelisk(version: str) -> dict[str, str]:
-    return {"USE_BAZEL_VERSION": version}
 
 
 def _shell() -> dict[str, str]:
@@ -166,7 +171,7 @@ def build_groups(
         "--",
         *call.targets,
     ]
-    env = {**_bazelisk(bazel.version), **_shell(), **call.env}
+    env = {**bazel.env, **_shell(), **call.env}
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("w", encoding="utf-8", buffering=1) as file:
 

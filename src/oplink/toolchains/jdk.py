@@ -1,5 +1,6 @@
 """A JDK for a platform: the user's if there is one, else the pinned one."""
 
+import locale
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from oplink import files
-from oplink.cache import conda
+from oplink.cache import conda, place
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Platform
 from oplink.catalog.pin import Pin
@@ -28,13 +29,20 @@ def installed(platform: Platform) -> Path | None:
     if javac := shutil.which("javac"):
         homes.append(str(Path(javac).resolve().parent.parent))
     processor = 'OS_ARCH="aarch64"' if platform.endswith("arm64") else 'OS_ARCH="(x86_64|amd64)"'
-    for home in (Path(home) for home in homes if home):
+    for home in (Path(home) for home in homes if home and _can_spell(home)):
         if program(home, "javac", platform).is_file() and (home / "release").is_file():
             release = (home / "release").read_text("utf-8", errors="replace")
             version = re.search(r'JAVA_VERSION="(\d+)', release)
             if version and int(version[1]) >= _OLDEST and re.search(processor, release):
                 return home
     return None
+
+
+def _can_spell(path: str | Path) -> bool:
+    """Java's launcher knows its own path and its arguments only in Windows' ANSI code page."""
+    code_page = locale.getencoding()
+    spelled = str(path).encode(code_page, "replace").decode(code_page)
+    return not place.ON_WINDOWS or spelled == str(path)
 
 
 def pins(platform: Platform) -> list[Pin]:
@@ -73,6 +81,9 @@ def javac(
     fix: str,
 ) -> None:
     """Compile copies of `sources` in `folder`. `fix` is the advice if that fails."""
+    if not _can_spell(folder):
+        cause = f"Java cannot open {folder}: Windows' code page lacks one of its characters."
+        raise ToolError(cause, place.SHORT_FOLDER)
     for source in sources:
         shutil.copyfile(source, folder / source.name)
     compiler = program(home, "javac", machine.platform)

@@ -89,11 +89,11 @@ def _find_tools(source: Source, cache: Cache) -> _Tools:
     if reason := why_not(WINDOWS):
         problems.append(ToolError("MSVC cannot run here.", f"Build from source {reason}."))
     try:
-        builder = bazel.find_bazel(source.bazel)
+        bazel.require_usable(cache.root)
     except ToolError as problem:
         problems.append(problem)
     try:
-        bazel.require_usable(cache.root)
+        builder = bazel.find_bazel(source.bazel, Path(cache.root, "bazel", "home"))
     except ToolError as problem:
         problems.append(problem)
     if problems or msvc is None:
