@@ -104,7 +104,7 @@ def test_a_command_to_copy_is_the_same_at_any_width(run, line):
     "piece",
     [
         "`oplink verify BUNDLE.zip --core tensorflow.dll`",
-        'python scripts/pin.py "my recipe" --host tfjava-1.1.0',
+        'oplink pin "my recipe" --host tfjava-1.1.0',
         r"C:\Program Files (x86)\My Company\app\tensorflow.dll",
         "/home/ann/my models/saved_model.pb",
         "tensorflow-text-2.18.1-tfjava-1.1.0-windows-x86_64.zip",

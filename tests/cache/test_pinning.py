@@ -1,10 +1,10 @@
 import hashlib
 import tomllib
 
-import pin
 import pytest
 from support.server import serving
 
+from oplink.cli.commands import pin
 from oplink.cli.main import invoke
 
 STALE = "0" * 64
@@ -52,3 +52,28 @@ def test_the_key_chooses_the_newest_wheel_or_the_sources(tmp_path, server):
 def test_a_failed_download_changes_nothing(tmp_path, server):
     url = f"{server}/absent"
     assert pinned(tmp_path, f'archive = {{ url = "{url}" }}', code=4) == {"archive": {"url": url}}
+
+
+@pytest.mark.parametrize(
+    "pin_text",
+    ['archive = {{ url = "{}" }}', 'archive.url = "{}"', '[release.archive]\nurl = "{}"'],
+)
+def test_a_folders_recipe_keeps_its_layout_and_line_ends(tmp_path, server, pin_text):
+    text = f"# Mine.\n{pin_text.format(f'{server}/x-1.tar.gz')}\n"
+    (tmp_path / "recipe.toml").write_text(text, newline="\r\n")
+    (tmp_path / "pyproject.toml").write_text(other := f'index = {{ url = "{server}/simple/x/" }}')
+    assert invoke(pin.command, [str(tmp_path)]) == 0
+    saved = (tmp_path / "recipe.toml").read_bytes()
+    assert saved.count(b"\n") == saved.count(b"\r\n") and saved.startswith(b"# Mine.\r\n")
+    parsed = tomllib.loads(saved.decode())
+    assert parsed.get("release", parsed)["archive"]["size"] == 10
+    assert (tmp_path / "pyproject.toml").read_text() == other
+
+
+@pytest.mark.parametrize(
+    "text", ["a = {", "a.url = 1", 'a.url = "ftp://x"', 'a.purl = "pkg:pypi/x"']
+)
+def test_a_mistake_is_named(tmp_path, capsys, text):
+    (tmp_path / "recipe.toml").write_text(text)
+    assert invoke(pin.command, [str(tmp_path)]) == 3
+    assert "recipe.toml" in capsys.readouterr().err
