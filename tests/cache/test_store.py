@@ -84,7 +84,7 @@ def test_a_password_stays_out_of_messages(server):
 
 
 def test_nothing_is_asked_for_without_a_pin_or_without_room(server, monkeypatch):
-    with pytest.raises(InputError, match=r"pin\.py"):
+    with pytest.raises(InputError, match="oplink pin"):
         Cache().fetch(Pin(url=server.pin.url))
     usage = shutil.disk_usage(".")._replace(free=1000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)

@@ -19,9 +19,7 @@ from pypi_simple import (
 from requests.auth import HTTPBasicAuth
 
 from oplink import __version__
-from oplink.cache.retries import describe, persistently
-from oplink.catalog.addresses import redacted as redacted
-from oplink.catalog.addresses import server_of
+from oplink.cache.retries import describe, persistently, server_of
 from oplink.catalog.pin import Pin
 from oplink.errors import DownloadError
 from oplink.progress import Progress

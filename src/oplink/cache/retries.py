@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import requests
 import tenacity
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
-from oplink.catalog.addresses import server_of
 from oplink.progress import Progress
 
 T = TypeVar("T")
@@ -44,6 +44,18 @@ def _fault(error: BaseException) -> tuple[str, int]:
         status = error.response.status_code
         return f"answered {status} {error.response.reason}", 5 if status in _PASSING else 1
     return next(fault for kind, fault in _FAULTS.items() if isinstance(error, kind))
+
+
+def server_of(url: str | None) -> str:
+    """All that a message says of a mirror's address, since a token may be in its path too."""
+    try:
+        parts = urlsplit(url or "")
+        # A password with a slash in it would be taken for the server's name.
+        if parts.hostname and "@" not in parts.path + parts.query + parts.fragment:
+            return parts.hostname + (f":{parts.port}" if parts.port else "")
+    except ValueError:
+        pass
+    return "the server"
 
 
 def describe(error: BaseException, url: str) -> str:

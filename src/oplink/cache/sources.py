@@ -12,6 +12,7 @@ from oplink import files
 from oplink.binary.identify import is_archive
 from oplink.cache import archives, conda, tars
 from oplink.cache.store import Cache
+from oplink.catalog.lookup import RECIPE_FILE
 from oplink.catalog.pin import Pin
 from oplink.errors import InputError
 
@@ -111,10 +112,13 @@ def _chosen(
 
 
 def copy(source: Path, folder: Path, skip: Iterable[Path]) -> None:
-    """Copy the files that `files.tree_key` covers, and Bazel's settings."""
+    """Copy the files that `files.tree_key` covers, and Bazel's settings.
+
+    The recipe stays behind, since its addresses may hold credentials.
+    """
     for inner, paths in files.walk(source, skip):
         (folder / inner).mkdir(parents=True, exist_ok=True)
-        for path in paths:
+        for path in (path for path in paths if path != Path(RECIPE_FILE)):
             if path.name == BAZELRC or not path.name.startswith("."):
                 shutil.copyfile(source / path, folder / path)
                 if os.access(source / path, os.X_OK):

@@ -15,7 +15,6 @@ from filelock import FileLock, Timeout
 
 from oplink import files
 from oplink.cache import ledger, place
-from oplink.catalog.addresses import redacted
 from oplink.catalog.pin import Pin
 from oplink.errors import DownloadError, InputError
 from oplink.progress import Progress
@@ -168,8 +167,8 @@ class Cache:
 
 def unpinned(pin: Pin, recipe: Path | str = "RECIPE_FOLDER") -> InputError:
     return InputError(
-        f"{redacted(pin.address)} is not pinned, so oplink will not use it.",
-        f'In a clone of oplink on a connected machine, run: python scripts/pin.py "{recipe}"',
+        f"{pin.file_name} is not pinned, so oplink will not use it.",
+        f'On a connected machine, run: oplink pin "{recipe}"',
     )
 
 

@@ -1,5 +1,7 @@
 """One pinned download."""
 
+import re
+from functools import cache
 from typing import Annotated
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -7,6 +9,10 @@ from msgspec import Meta
 
 from oplink.catalog.plain_text import require_plain_text
 from oplink.catalog.strict import Strict
+from oplink.resources import RECIPES
+
+_LOGIN_OR_QUERY = re.compile(r"^http.*[@?]|_url=")
+_ARCHIVE = re.compile(r"(?i)\.(zip|whl|jar|nupkg|conda|crate|exe|tar|tgz|gz|xz|bz2)\Z")
 
 
 class Pin(Strict, frozen=True):
@@ -34,6 +40,13 @@ class Pin(Strict, frozen=True):
         return self.purl or self.url or ""
 
     @property
+    def public_name(self) -> str:
+        """All that is written of the address. Any part of a user's own may be a credential."""
+        if f'"{self.address}"' in _catalog_text() and not _LOGIN_OR_QUERY.search(self.address):
+            return self.address
+        return self.file_name if _ARCHIVE.search(self.file_name) else "download"
+
+    @property
     def digest(self) -> str | None:
         """What identifies the contents, or None until the file has been pinned."""
         return self.sha256 or self.sha512 or self.commit
@@ -56,3 +69,9 @@ class Pin(Strict, frozen=True):
             name += f"-{options.get('build')}.{options.get('type', 'conda')}"
         name = options.get("file_name", name)
         return "".join(c if c.isalnum() or c in "._+-" else "_" for c in name).strip(".") or "file"
+
+
+@cache
+def _catalog_text() -> str:
+    paths = (*RECIPES.glob("hosts/*.toml"), *RECIPES.glob("*/recipe.toml"))
+    return "".join(path.read_text("utf-8", errors="replace") for path in paths)

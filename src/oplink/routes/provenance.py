@@ -4,7 +4,6 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from oplink.catalog.addresses import redacted
 from oplink.catalog.hosts import Name, Version
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Recipe
@@ -21,6 +20,7 @@ class Omission(Struct, frozen=True):
 
 class Input(Struct, frozen=True, omit_defaults=True):
     address: str
+    """For a download that the catalog lacks, only the name of its file."""
     sha256: Sha256 | None = None
     size: int | None = None
     commit: str | None = None
@@ -31,8 +31,7 @@ class Input(Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def of(cls, pin: Pin, name: str | None = None, licence: str | None = None) -> "Input":
-        address = redacted(pin.url) if pin.url else pin.address
-        return cls(address, pin.sha256, pin.size, pin.commit, pin.sha512, name, licence)
+        return cls(pin.public_name, pin.sha256, pin.size, pin.commit, pin.sha512, name, licence)
 
 
 class Kernels(Struct, frozen=True, omit_defaults=True):

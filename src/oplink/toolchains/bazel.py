@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
-from oplink import process
+from oplink import files, process
 from oplink.cache import place
 from oplink.catalog.hosts import version_key
 from oplink.errors import CompileError, ToolError
@@ -180,10 +180,13 @@ def build_groups(
             if line.strip():
                 on_line(line)
 
-        finished = process.run(argv, cwd=call.workspace, env=env, on_line=hear)
-    if finished.code != 0:
-        raise failure(finished, log)
-    return output_groups(events.read_text("utf-8", errors="replace"))
+        try:
+            finished = process.run(argv, cwd=call.workspace, env=env, on_line=hear)
+            if finished.code != 0:
+                raise failure(finished, log)
+            return output_groups(events.read_text("utf-8", errors="replace"))
+        finally:
+            files.remove(events)  # it repeats the environment, with any credential there
 
 
 def failure(finished: process.Finished, log: Path) -> CompileError:

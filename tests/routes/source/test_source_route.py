@@ -2,8 +2,6 @@ import io
 import os
 import re
 import shutil
-import subprocess
-import sys
 import tarfile
 import uuid
 import zipfile
@@ -27,7 +25,6 @@ from oplink.toolchains.bazel import Bazel
 from oplink.toolchains.msvc import Msvc, find_msvc
 
 DATA = Path(__file__).parents[2] / "data"
-PIN_SCRIPT = Path(__file__).parents[3] / "scripts/pin.py"
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +75,7 @@ def test_missing_tools_are_all_reported_before_any_download(tmp_path):
 def test_an_unpinned_archive_is_refused_with_the_pin_command(tmp_path):
     error = oplink("build", DATA / "foreign-recipe", "--out", tmp_path, code=3).stderr
     assert "is not pinned" in error
-    assert "scripts/pin.py" in error
+    assert "oplink pin" in error
 
 
 def test_a_missing_patch_is_named(op, tmp_path):
@@ -187,7 +184,7 @@ def foreign(tmp_path):
         # Pinned into another cache, so that the build itself must download.
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("OPLINK_CACHE", str(tmp_path / "cache"))
-            subprocess.run([sys.executable, PIN_SCRIPT, recipe], check=True)
+            oplink("pin", recipe)
         yield recipe
 
 

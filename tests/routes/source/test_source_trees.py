@@ -122,7 +122,7 @@ def test_the_example_links_sentencepiece_offline_after_a_fetch(tmp_path):
     with zipfile.ZipFile(bundle) as archive:
         assert b"Apache License" in archive.read("licences/sentencepiece-LICENSE")
         components = json.loads(archive.read("sbom.cdx.json"))["components"]
-    (listed,) = (item for item in components if item.get("purl") == used["address"])
+    (listed,) = (item for item in components if item["name"] == used["name"])
     assert listed["licenses"] == [{"expression": "Apache-2.0 AND BSD-3-Clause"}]
 
 
