@@ -1,12 +1,17 @@
 import base64
 import hashlib
 import random
+import shutil
+import ssl
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 from support.server import serving
+from support.tools import require
 
-from oplink.cache import retries
+from oplink.cache import download, registries, retries
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.errors import DownloadError
@@ -113,3 +118,62 @@ def test_an_index_of_an_unknown_version(server, monkeypatch):
     server.files["/c/"] = b'<meta name="pypi:repository-version" content="9.0">'
     with pytest.raises(DownloadError, match=r"unknown version 9\.0"):
         server.fetch(SDIST)
+
+
+def test_a_download_that_makes_progress_is_never_given_up(server):
+    server.cuts = [10] * 99
+    assert server.fetch() == DATA
+    assert len(server.requests) == 100
+
+
+@pytest.mark.parametrize(("seconds", "warns"), [(30, True), (0.001, False)])
+def test_a_download_that_drips_says_so(server, monkeypatch, seconds, warns):
+    server.cuts, warnings, progress = [100] * 9, [], Progress()
+    progress.warn = warnings.append
+    clock = SimpleNamespace(monotonic=lambda: len(server.requests) * seconds)
+    monkeypatch.setattr(download, "time", clock)
+    Cache(progress=progress).fetch(server.pin)
+    assert any("a.bin arrives at only 0.0033 kB/s" in text for text in warnings) == warns
+
+
+@pytest.fixture
+def stock_machine(monkeypatch):
+    """It has none of the variables by which pip and requests are told of indexes and signers."""
+    for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "OPLINK_PYTHON_INDEX", "PIP_INDEX_URL"):
+        monkeypatch.delenv(name, raising=False)
+    registries._pip_settings.cache_clear()
+    yield
+    registries._pip_settings.cache_clear()
+
+
+def test_the_index_is_the_one_in_pips_file(server, stock_machine, tmp_path, monkeypatch):
+    text = f"[global]\nindex-url = {server.url}/general\n[install]\nindex-url = {server.url}/i\n"
+    (tmp_path / "pip.ini").write_text(text, newline="\r\n")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.ini"))
+    assert registries._pip_settings()["index-url"].startswith(server.url)  # or ask no server
+    server.files |= {"/i/c/": b'<a href="/a.bin">c-1.tar.gz</a>'}
+    assert server.fetch(SDIST) == DATA
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there does a variable name the store")
+def test_a_certificate_that_the_system_trusts_is_trusted(stock_machine, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "company.pem"
+    make = [require(shutil.which("openssl"), "needs openssl"), "req", "-x509", "-nodes"]
+    make += [
+        "-newkey",
+        "rsa:2048",
+        "-subj",
+        "/CN=Company",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
+    subprocess.run([*make, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with serving({"/a.bin": DATA}, context) as server:
+        pin = Pin(url=f"{server.url}/a.bin", **PINNED)
+        with pytest.raises(DownloadError, match="TLS check"):
+            Cache().fetch(pin)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert Cache().fetch(pin).read_bytes() == DATA

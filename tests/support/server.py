@@ -37,7 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(files):
+def serving(files, tls=None):
     """Serves `files`, by path. Each number in `.cuts` ends one response after so many bytes.
 
     Each (status, headers, body) in `.answers` takes the place of one response.
@@ -45,7 +45,9 @@ def serving(files):
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.files, server.requests, server.cuts, server.ranges = files, [], [], True
         server.answers, server.logins = [], []
-        server.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

@@ -1,16 +1,20 @@
 """One download, with retries, time-outs and resume."""
 
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import requests
 
 from oplink.cache.registries import NETWORK_FIX, TIMEOUT, locate, new_session
-from oplink.cache.retries import BadAnswer, describe, persistently
+from oplink.cache.retries import NETWORK_FAULTS, BadAnswer, describe, persistently
 from oplink.catalog.pin import Pin
 from oplink.errors import DownloadError
 from oplink.progress import Progress
+
+_SLOW, _SPAN = 20_000, 60
+"""So few bytes a second, for so many seconds, get a warning."""
 
 
 def download(pin: Pin, partial: Path, progress: Progress) -> None:
@@ -19,16 +23,36 @@ def download(pin: Pin, partial: Path, progress: Progress) -> None:
     with new_session() as session:
         url = locate(pin, session, progress)
         try:
-            with progress.transfer(pin.file_name, pin.size) as report:
+            with progress.transfer(pin.file_name, pin.size) as show:
+                report = _watching_speed(show, pin, progress)
                 persistently(
                     lambda: _transfer(session, url, partial, pin.size, report),
                     url,
                     progress,
                     held=lambda: partial.stat().st_size,
                 )
-        except (requests.RequestException, ValueError) as error:
+        except (*NETWORK_FAULTS, ValueError) as error:
             cause = f"Cannot download {pin.file_name}: {describe(error, url)}."
             raise DownloadError(cause, NETWORK_FIX) from None
+
+
+def _watching_speed(
+    show: Callable[[int], None], pin: Pin, progress: Progress
+) -> Callable[[int], None]:
+    """A log has no progress bar, and there a download that drips looks like a hang."""
+    marks: list[tuple[float, int]] = []
+
+    def report(held: int) -> None:
+        show(held)
+        if not marks or held < marks[-1][1]:
+            marks.append((time.monotonic(), held))
+        elif (seconds := time.monotonic() - marks[-1][0]) >= _SPAN:
+            if (speed := (held - marks[-1][1]) / seconds) < _SLOW:
+                left = f", and {(pin.size - held) / 1e6:.1f} MB are left" if pin.size else ""
+                progress.warn(f"{pin.file_name} arrives at only {speed / 1e3:.2g} kB/s{left}.")
+            marks.append((time.monotonic(), held))
+
+    return report
 
 
 def _transfer(
@@ -52,7 +76,8 @@ def _transfer(
         with partial.open("r+b") as file:
             file.truncate(start)
             file.seek(start)
-            for chunk in response.iter_content(1 << 16):
+            # Unlike `iter_content`, this gives whatever has arrived, however little.
+            while chunk := response.raw.read1(1 << 16, decode_content=True):
                 file.write(chunk)
                 report(file.tell())
                 if size and file.tell() > size:

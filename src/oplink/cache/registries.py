@@ -1,11 +1,18 @@
 """Turning a pin into an address, through each registry's client or the user's mirror."""
 
+import ast
 import os
+import re
+import ssl
+import sys
 import warnings
 from contextlib import suppress
+from functools import cache
+from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
 
 import requests
+import truststore
 from packageurl import PackageURL
 from packageurl.contrib.purl2url import get_download_url
 from pypi_simple import (
@@ -16,9 +23,10 @@ from pypi_simple import (
     UnexpectedRepoVersionWarning,
     UnsupportedRepoVersionError,
 )
+from requests.adapters import HTTPAdapter
 from requests.auth import HTTPBasicAuth
 
-from oplink import __version__
+from oplink import __version__, process
 from oplink.cache.retries import describe, persistently, server_of
 from oplink.catalog.pin import Pin
 from oplink.errors import DownloadError
@@ -32,11 +40,25 @@ NETWORK_FIX = (
 )
 
 
+class _SystemCertificates(HTTPAdapter):
+    """As pip does, it trusts the system's certificates too, where a company installs its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+    def build_connection_pool_key_attributes(self, *args: Any, **options: Any) -> Any:
+        server, settings = super().build_connection_pool_key_attributes(*args, **options)
+        return server, {**settings, "ssl_context": self._context}
+
+
 class _Session(requests.Session):
     """It reuses the credentials of an address for the same server, and for no other."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.headers["User-Agent"] = f"oplink/{__version__}"
+        self.mount("https://", _SystemCertificates())
         self._logins: dict[tuple[str, str | None, int | None], HTTPBasicAuth] = {}
 
     def prepare_request(self, request: requests.Request) -> requests.PreparedRequest:
@@ -61,16 +83,28 @@ class _Session(requests.Session):
 
 
 def new_session() -> requests.Session:
-    session = _Session()
-    session.headers["User-Agent"] = f"oplink/{__version__}"
-    return session
+    return _Session()
+
+
+@cache
+def _pip_settings() -> dict[str, str]:
+    """What `pip install` would use here, from pip's files and variables."""
+    listing = [sys.executable, "-P", "-m", "pip", "config", "list"]
+    listed = process.run(listing, env={"PYTHONIOENCODING": "utf-8"}, timeout=120).output
+    return {
+        name: ast.literal_eval(value)
+        for section in ("global", "install", ":env:")
+        for name, value in re.findall(rf"(?m)^{section}\.(index-url|cert)=(['\"].*)$", listed)
+    }
 
 
 def python_files(
     project: str, session: requests.Session, progress: Progress | None = None
 ) -> list[DistributionPackage]:
-    mirror = os.environ.get("OPLINK_PYTHON_INDEX") or os.environ.get("PIP_INDEX_URL")
-    index, fix = mirror or PYPI_SIMPLE_ENDPOINT, NETWORK_FIX
+    index, fix = os.environ.get("OPLINK_PYTHON_INDEX", ""), NETWORK_FIX
+    if not index:
+        index = _pip_settings().get("index-url") or PYPI_SIMPLE_ENDPOINT
+        session.verify = _pip_settings().get("cert") or True
 
     def listed() -> list[DistributionPackage]:
         with warnings.catch_warnings(action="ignore", category=UnexpectedRepoVersionWarning):

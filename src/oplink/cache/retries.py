@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import requests
 import tenacity
-from urllib3.exceptions import InvalidHeader
+from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
 from oplink.progress import Progress
@@ -16,7 +16,7 @@ from oplink.progress import Progress
 T = TypeVar("T")
 LONGEST_WAIT = 60
 """Seconds, whatever the server's Retry-After asks for."""
-_MOST_TRIES = 30
+NETWORK_FAULTS = (requests.RequestException, HTTPError)
 _PASSING = (408, 429, 500, 502, 503, 504)
 
 
@@ -31,6 +31,7 @@ _FAULTS: dict[type[BaseException], tuple[str, int]] = {
     requests.Timeout: ("did not answer in time", 3),
     requests.ConnectionError: ("cannot be reached, or dropped the connection", 5),
     requests.exceptions.ChunkedEncodingError: ("dropped the connection", 3),
+    HTTPError: ("dropped the connection, or fell silent", 3),
     requests.TooManyRedirects: ("redirects without end", 1),
     ValueError: ("has no valid http or https address, or gave no valid answer", 1),
     BaseException: ("gave no valid answer", 3),
@@ -76,7 +77,7 @@ def persistently(
 
     def again(error: BaseException) -> bool:
         nonlocal most, fruitless
-        if not isinstance(error, requests.RequestException):
+        if not isinstance(error, NETWORK_FAULTS):
             return False
         most, fruitless = (held(), 0) if held() > most else (most, fruitless + 1)
         return fruitless < _fault(error)[1]
@@ -93,7 +94,6 @@ def persistently(
         retry=tenacity.retry_if_exception(again),
         wait=wait,
         before_sleep=announce,
-        stop=tenacity.stop_after_attempt(_MOST_TRIES),
         reraise=True,
     )(attempt)
 
