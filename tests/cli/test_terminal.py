@@ -8,7 +8,7 @@ from support.pages import MODEL, ROOT
 from support.reports import printed
 
 from oplink.cli import main
-from oplink.cli.display import print_table
+from oplink.cli.display import print_sections
 from oplink.cli.text import say, width_of, words, wrapped
 
 COMMANDS = main.oplink.list_commands(None)
@@ -131,11 +131,11 @@ def test_wrapping_loses_nothing_and_passes_the_edge_only_with_one_piece(text, wi
     assert all(width_of(x) <= width or x.strip() in ("", *words(text)) for x in lines)
 
 
-def test_cells_wrap_and_then_become_lists_and_are_never_cut(capsys, monkeypatch):
+def test_cells_wrap_and_are_never_cut(capsys, monkeypatch):
     def table(columns):
         monkeypatch.setenv("COLUMNS", str(columns))
-        print_table(("Name", "Why"), [("田中.dll", "it is [red]\x1b")])
+        print_sections(("Name", "Why"), {"Left out": [("田中.dll", "it is [red]\x1b")]})
         return capsys.readouterr().out.splitlines()
 
-    assert table(20) == ["Name      Why", "-" * 20, "田中.dll  it is", "          [red]\\x1b"]
-    assert table(16)[1:] == ["田中.dll", "  Why: it is", "    [red]\\x1b"]
+    assert table(20) == ["Name      Why", "-- Left out", "田中.dll  it is", "          [red]\\x1b"]
+    assert table(12) == table(20)

@@ -1,18 +1,17 @@
 """Progress and tables on the terminal."""
 
+import io
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
 
 from oplink.cli.text import columns as screen_width
-from oplink.cli.text import echo, printable, say, width_of, words, wrapped
+from oplink.cli.text import echo, printable, say, width_of, wrapped
 from oplink.progress import Progress
 
-Rows = Iterable[Sequence[object]]
-_GAP = "  "
+Rows = Sequence[Sequence[object]]
 
 
 class TerminalProgress(Progress):
@@ -78,59 +77,32 @@ def _bar(total: int | None, unit: str | None = None) -> Iterator[Callable[[int],
         yield lambda done: bar.update(task, completed=done)
 
 
-def print_table(columns: Sequence[str], rows: Rows) -> None:
-    print_sections(columns, {"": rows})
-
-
 def print_sections(columns: Sequence[str], sections: Mapping[str, Rows]) -> None:
-    """A table whose rows stand under titles, no wider than the terminal or, in a log, than 80.
+    """A table whose rows stand under titles. It fits the terminal, unless a word would be cut."""
+    from rich import box  # slow to import
+    from rich.console import Console
+    from rich.table import Table
 
-    Cells wrap between words. If that is not enough, each row becomes a short list.
-    """
-    texts = {
-        printable(title): [[printable(str(cell)) for cell in row] for row in rows]
-        for title, rows in sections.items()
-    }
-    room = screen_width()
-    widths = _widths([columns, *(row for rows in texts.values() for row in rows)], room)
-    lines = _in_columns(columns, widths) if widths else []
-    whole = sum(widths) + len(_GAP) * (len(widths) - 1) if widths else room
-    for title, rows in texts.items():
-        lines += wrapped(f"-- {title}", room, 3) if title else ["-" * whole]
+    table = Table(
+        *columns, box=box.HORIZONTALS, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False
+    )
+    for rows in sections.values():
         for row in rows:
-            lines += _in_columns(row, widths) if widths else _as_list(columns, row, room)
+            table.add_row(*(printable(str(cell)) for cell in row))
+        table.add_section()
+    for column in table.columns:
+        texts = {str(cell) for cell in (column.header, *column.cells)}
+        column.min_width = max(width_of(word) for text in texts for word in text.split())
+        column.no_wrap = not any(" " in text for text in texts)
+    console = Console(
+        file=io.StringIO(), width=screen_width(), markup=False, emoji=False, legacy_windows=False
+    )
+    # rich has no row that spans the columns, so each title takes the place of a rule.
+    titles, lines = (title for title, rows in sections.items() if rows), []
+    for line in "".join(piece.text for piece in console.render(table)).splitlines():
+        if set(line) != {"─"}:
+            lines.append(line.rstrip())
+        else:
+            title = next(titles, "")
+            lines += wrapped(f"-- {title}", console.width, 3) if title else ["-" * len(line)]
     echo("\n".join(lines))
-
-
-def _widths(rows: Sequence[Sequence[str]], room: int) -> list[int]:
-    """Narrow the widest columns until all fit. Empty if a word would have to be cut."""
-    cells = [{line for cell in one for line in cell.split("\n")} for one in zip(*rows, strict=True)]
-    widths = [max(map(width_of, column)) for column in cells]
-    least = [max((width_of(w) for line in one for w in words(line)), default=0) for one in cells]
-    room -= len(_GAP) * (len(widths) - 1)
-    if sum(least) > room:
-        return []
-    widths = [min(width, room) for width in widths]
-    while sum(widths) > room:
-        loose = (n for n, width in enumerate(widths) if width > least[n])
-        widths[max(loose, key=widths.__getitem__)] -= 1
-    return widths
-
-
-def _in_columns(row: Sequence[str], widths: Sequence[int]) -> list[str]:
-    cells = [
-        [part for line in cell.split("\n") for part in wrapped(line, width)]
-        for cell, width in zip(row, widths, strict=True)
-    ]
-    return [
-        _GAP.join(
-            part + " " * (width - width_of(part)) for part, width in zip(parts, widths, strict=True)
-        ).rstrip()
-        for parts in zip_longest(*cells, fillvalue="")
-    ]
-
-
-def _as_list(columns: Sequence[str], row: Sequence[str], room: int) -> list[str]:
-    named = [f"  {name}: {cell}" for name, cell in zip(columns, row, strict=True) if cell]
-    lines = [row[0], *named[bool(row[0]) :]]
-    return [part for line in lines for part in wrapped(line.replace("\n", " "), room, 2)]

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import unicodedata
 
 import click
 
@@ -54,8 +53,9 @@ def columns() -> int:
 def width_of(text: str) -> int:
     if text.isascii():
         return len(text)
-    shown = (c for c in text if not unicodedata.combining(c))
-    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in shown)
+    from rich.cells import cell_len  # slow to import
+
+    return cell_len(text)
 
 
 def words(line: str) -> list[str]:
