@@ -64,7 +64,7 @@ def _dotnet(recipe: str, work: Path, machine: Machine, cache: Cache) -> Start:
     (work / "Released.cs").write_text(renamed, "utf-8")
     for source in PROGRAMS.glob("LoadTime.cs*"):
         shutil.copy(source, work)
-    pasting.paste(built.lines_to_paste[:1], work)
+    pasting.paste([one for one in built.lines_to_paste if ".csproj" in one.where], work)
     args = ["publish", "--runtime=win-x64", "--no-self-contained", "--source=feed", "--output=lib"]
     programs.succeeded(programs.dotnet_sdk(args, work, cache))
     shutil.copytree(provide.own_core(host, cache).path.parent, work / "lib", dirs_exist_ok=True)

@@ -1,25 +1,40 @@
 """Which of a project's files get which lines. The tests that build projects check their syntax."""
 
-from unittest import mock
+import re
 
 import pytest
-from support import pasting
+from support import bundles, pasting
 
-from oplink.packages.dotnet import project
-from oplink.packages.java import gradle_project, maven_project
+from oplink.packages.dotnet import lines as dotnet_lines
+from oplink.packages.java import lines as java_lines
 from oplink.packages.java.pom import Artifact
+from oplink.packages.packing import Packed, Packing
 
-OPS = [Artifact("ops", "1", "oplink")]
+JAR = Artifact("ops-tfjava-0.5.0", "1", "oplink")
+NUPKG = Artifact("oplink.ops.core-2.10.1", "1.0.0")
 TF = "<groupId>org.tensorflow</groupId><artifactId>tensorflow-core-api</artifactId>"
 USES_TF = f"<dependencies><dependency>{TF}</dependency></dependencies>"
 CENTRAL = "<PropertyGroup><ManagePackageVersionsCentrally>{}</ManagePackageVersionsCentrally>"
 CENTRAL += "</PropertyGroup>"
 CORE = '<ItemGroup><PackageReference Include="oplink.core" /></ItemGroup>'
+NEW_CONFIG = "a new file, nuget.config"
+USERS = "home/.nuget/NuGet/NuGet.Config"
 
 
 @pytest.fixture
-def top(tmp_path):
+def top(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path.resolve() / "home"))
+    monkeypatch.setenv("APPDATA", str(tmp_path.resolve() / "home/.nuget"))
+    monkeypatch.setenv("PROGRAMFILES(X86)", str(tmp_path))
     return tmp_path.resolve()
+
+
+def printed(module, artifact, top, folder="."):
+    packed = Packed(bundles.made_up(top).manifest, (), artifact=artifact)
+    packing = Packing(top / "dist", None, project=pasting.project_in(top / folder))
+    found = dict.fromkeys(module.lines_to_paste([packed], packing))
+    return [one for one in found if not one.where.startswith("Before")]
 
 
 def by_place(lines):
@@ -28,37 +43,28 @@ def by_place(lines):
 
 def maven(top, texts, folder="."):
     pasting.write(top, {name: f"<project>{text}</project>" for name, text in texts.items()})
-    return by_place(maven_project.lines(top / "dist", OPS, top / folder))
+    return by_place(printed(java_lines, JAR, top, folder))
 
 
-def parent(name):
-    return f"<parent><artifactId>{name}</artifactId></parent>"
+def module(name, needs=""):
+    needed = USES_TF.replace(TF, f"<artifactId>{needs}</artifactId>")
+    return f"<artifactId>{name}</artifactId><parent><artifactId>top</artifactId></parent>{needed}"
 
 
-MODULES = "<artifactId>top</artifactId><modules><module>a</module><module>b</module></modules>"
+@pytest.mark.parametrize("tag", ["module", "subproject"])
+def test_each_module_that_gets_the_jars_names_the_repository_from_its_folder(tag, top):
+    listed = "".join(f"<{tag}>{name}</{tag}>" for name in ("a", "apps/b", "c", "d"))
+    texts = {"pom.xml": f"<artifactId>top</artifactId><{tag}s>{listed}</{tag}s>"}
+    texts |= {"a/pom.xml": module("a") + USES_TF, "apps/b/pom.xml": module("b", "c")}
+    found = maven(top, texts | {"c/pom.xml": module("c", "a"), "d/pom.xml": module("d")}, "a")
+    sources = [f"{name}pom.xml, under <repositories>" for name in ("", "../apps/b/", "../c/")]
+    assert list(found) == [*sources, "pom.xml, under <dependencies>"]
+    assert "${project.basedir}/../../dist/maven<" in found[sources[1]]
 
 
-def test_a_module_gets_the_repository_from_its_parent_and_the_nearest_mvn_folder(top):
-    texts = {"java/pom.xml": MODULES, "java/b/pom.xml": parent("top"), ".mvn/extensions.xml": ""}
-    found = maven(top, texts | {"java/a/pom.xml": parent("top") + USES_TF}, "java/a")
-    assert list(found) == ["../pom.xml, under <repositories>", "pom.xml, under <dependencies>"]
-    assert "${maven.multiModuleProjectDirectory}/dist<" in found["../pom.xml, under <repositories>"]
-
-
-def test_modules_with_another_parent_get_the_repository_themselves(top):
-    boot = parent("spring-boot-starter-parent")
-    assert list(
-        maven(top, {"pom.xml": MODULES, "a/pom.xml": boot, "b/pom.xml": boot + USES_TF})
-    ) == [
-        "a/pom.xml, under <repositories>",
-        "b/pom.xml, under <repositories>",
-        "b/pom.xml, under <dependencies>",
-        "a new file, .mvn/README",
-    ]
-
-
-def test_a_broken_or_unrelated_pom_above_is_passed_over(top):
-    found = maven(top, {"pom.xml": "<", "x/pom.xml": MODULES, "x/c/pom.xml": USES_TF}, "x/c")
+def test_a_broken_or_unrelated_pom_above_is_skipped(top):
+    other = "<modules><module>a</module></modules>"
+    found = maven(top, {"pom.xml": "<", "x/pom.xml": other, "x/c/pom.xml": USES_TF}, "x/c")
     assert "${project.basedir}/../../dist" in found["pom.xml, under <repositories>"]
 
 
@@ -66,14 +72,40 @@ def test_a_broken_or_unrelated_pom_above_is_passed_over(top):
     ("of", "wanted"),
     [("*", ["*,!oplink"]), ("*,!a", ["*,!a,!oplink"]), ("*, !oplink", []), ("external:*", [])],
 )
-def test_only_a_mirror_that_hides_the_folder_is_changed(top, monkeypatch, of, wanted):
+def test_only_a_mirror_that_hides_the_folder_is_changed(top, of, wanted):
     mirror = f"<mirrors><mirror><mirrorOf>{of}</mirrorOf></mirror></mirrors>"
-    local = "<localRepository>${user.home}/jars</localRepository>"
-    pasting.write(top, {".m2/settings.xml": f'<settings xmlns="x">{local}{mirror}</settings>'})
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(top))
-    texts = [one.text for one in maven_project.mirror_lines()]
-    assert texts == [f"<mirrorOf>{one}</mirrorOf>\n" for one in wanted]
+    found = maven(top, {"pom.xml": "", "home/.m2/settings.xml": mirror})
+    assert list(found.values())[2:] == [f"<mirrorOf>{one}</mirrorOf>\n" for one in wanted]
+
+
+def ours(name, more=""):
+    names = f"<groupId>oplink</groupId><artifactId>{name}</artifactId>"
+    return f"<dependency>{names}<version>0.9</version>{more}</dependency>\n"
+
+
+OLD = "ops-tfjava-0.4.2-for-model-4976fd14"
+UPGRADES = {
+    "pom.xml": "<project><repositories></repositories><dependencies>\n"
+    + "".join(ours(OLD, f"<classifier>{name}</classifier>") for name in ("windows", "linux"))
+    + ours("other-tfjava-0.5.0")
+    + "</dependencies></project>",
+    "build.gradle": f"dependencies {{\napi 'oplink:{OLD}:0.9:windows'\n"
+    "api 'oplink:other-tfjava-0.5.0:0.9' }\n",
+    "a.csproj": '<Project>\n<PackageReference Include="oplink.ops.core-2.9.3" Version="0.9" />\n'
+    '<PackageReference Include="oplink.other.core-2.10.1" Version="0.9" /></Project>',
+}
+
+
+@pytest.mark.parametrize("name", UPGRADES)
+def test_the_lines_replace_the_recipes_package_and_then_there_are_none(name, top):
+    writer = (dotnet_lines, NUPKG) if name == "a.csproj" else (java_lines, JAR)
+    pasting.write(top, {name: UPGRADES[name], USERS: "<configuration />"})
+    lines = printed(*writer, top)
+    assert any(one.where.startswith(f"In {name}, line 2, in place of oplink") for one in lines)
+    pasting.paste(lines, top)
+    named = [one.name for one in pasting.project_in(top).packages]
+    assert [one.strip("]").endswith((":1", "1.0.0")) for one in named] == [True, False]
+    assert printed(*writer, top) == []
 
 
 MANAGED = "dependencyResolutionManagement\r\n{\r\n  repositories { mavenCentral() }\r\n}\r\n"
@@ -85,7 +117,7 @@ MANAGED = "dependencyResolutionManagement\r\n{\r\n  repositories { mavenCentral(
         (MANAGED, "", ["settings"]),
         (f"\ufeff{MANAGED}", "buildscript { repositories { a() } }", ["settings"]),
         (MANAGED, "publishing { repositories { a() } } // repositories {}", ["settings"]),
-        (MANAGED, "x = 'repositories {'", ["settings"]),
+        (MANAGED, 'x = "repositories {"', ["settings"]),
         (MANAGED, "repositories.mavenCentral()", ["settings", "build"]),
         (f"{MANAGED} mode = PREFER_SETTINGS", "repositories { a() }", ["settings"]),
         ("pluginManagement { repositories { a() } }", "", ["build"]),
@@ -95,36 +127,53 @@ MANAGED = "dependencyResolutionManagement\r\n{\r\n  repositories { mavenCentral(
 )
 def test_gradles_repository_goes_where_the_others_are(top, settings, build, places):
     pasting.write(top, {"settings.gradle.kts": settings, "build.gradle.kts": build})
-    found = by_place(gradle_project.lines(top / "dist", OPS, top, ".gradle"))
-    assert [name.split(".")[0] for name in found if 'file("dist")' in found[name]] == places
-    assert found["build.gradle.kts"].endswith('{\n    implementation("oplink:ops:1")\n}\n')
+    found = by_place(printed(java_lines, JAR, top))
+    assert [name.split(".")[0] for name in found if 'file("dist/maven")' in found[name]] == places
+    assert found["build.gradle.kts"].endswith(f'{{\n    implementation("{JAR}")\n}}\n')
 
 
 def test_a_convention_plugin_with_repositories_gets_one_from_the_root(top):
     plugin = "build-logic/src/main/groovy/common.gradle"
     texts = {"settings.gradle": f"{MANAGED}include ':app'", "app/build.gradle": ""}
     pasting.write(top, texts | {plugin: "repositories { a() }"})
-    found = by_place(gradle_project.lines(top / "dist", OPS, top / "app", ".gradle"))
+    found = by_place(printed(java_lines, JAR, top, "app"))
     assert list(found) == ["../settings.gradle", f"../{plugin}", "build.gradle"]
-    assert "rootProject.file('dist')" in found[f"../{plugin}"]
+    assert "rootProject.file('dist/maven')" in found[f"../{plugin}"]
+
+
+def test_sbt_gets_a_resolver_once(top):
+    pasting.write(top, {"build.sbt": ""})
+    pasting.paste(printed(java_lines, JAR, top), top)
+    assert '(baseDirectory.value / "dist/maven")' in (top / "build.sbt").read_text()
+    assert [one.name for one in pasting.project_in(top).packages] == [str(JAR)]
+    assert printed(java_lines, JAR, top) == []
 
 
 def dotnet(top, texts, folder="."):
+    texts[USERS] = '<packageSources><add key="public" value="https://a" /></packageSources>'
     pasting.write(
         top, {n: t if "sln" in n else f"<Project>{t}</Project>" for n, t in texts.items()}
     )
-    return by_place(project.lines(top / "dist", [("oplink.ops", "1.0.0")], top / folder))
+    return by_place(printed(dotnet_lines, NUPKG, top, folder))
 
 
-MANY = [f"m{number}" for number in range(20)]
+def rules(text):
+    return re.findall(r'<packageSource key="(.+)">\s+<package pattern="(.+)"', text)
 
 
-def test_a_solution_is_not_read_again_for_each_of_its_projects(top):
-    texts = {f"{name}/{name}.csproj": CORE for name in MANY}
-    with mock.patch.object(project, "_text", wraps=project._text) as read:
-        found = dotnet(top, texts | {"all.sln": "\n".join(f'"{name}"' for name in texts)})
-    assert list(found) == ["a new file, nuget.config", *texts]
-    assert read.call_count == 2
+def test_only_the_folder_may_serve_oplinks_ids_and_every_other_source_keeps_the_rest(top):
+    more = "<RestoreAdditionalProjectSources>lib</RestoreAdditionalProjectSources>"
+    text = dotnet(top, {"a.csproj": f"<PropertyGroup>{more}</PropertyGroup>"})[NEW_CONFIG]
+    assert rules(text) == [("public", "*"), ("source-1", "*"), ("oplink", "oplink.*")]
+    assert '<add key="source-1" value="lib" />' in text
+    mapping = '<packageSource key="public"><package pattern="A.*" /></packageSource>'
+    found = dotnet(top, {"nuget.config": f"<packageSourceMapping>{mapping}</packageSourceMapping>"})
+    assert rules(found["nuget.config, under <packageSourceMapping>"]) == [("oplink", "oplink.*")]
+
+
+def test_where_nuget_has_never_run_the_lines_ask_for_its_sources(top):
+    pasting.write(top, {"a.csproj": "<Project />"})
+    assert "dotnet nuget list source" in by_place(printed(dotnet_lines, NUPKG, top))[NEW_CONFIG]
 
 
 @pytest.mark.parametrize(
@@ -140,24 +189,27 @@ def test_a_solution_is_not_read_again_for_each_of_its_projects(top):
 def test_the_version_is_central_if_msbuild_would_take_it_so(top, central, shared, own, is_central):
     texts = {"Directory.Packages.props": central, "a/Directory.Build.props": shared}
     found = dotnet(top, texts | {"a/a.csproj": own}, "a")
-    assert ("Version=" not in found["the .csproj"]) == is_central
+    assert ("Version=" not in found["a.csproj"]) == is_central
     assert ("<PackageVersion" in found.get("../Directory.Packages.props", "")) == is_central
 
 
 def test_a_solution_shares_the_source_and_only_the_hosts_project_gets_the_reference(top):
     listed = '<Project Path="a/a.csproj" /><Project Path="src\\b\\b.vbproj" />'
     found = dotnet(top, {"all.slnx": listed, "a/a.csproj": "", "src/b/b.vbproj": CORE})
-    assert list(found) == ["a new file, nuget.config", "src/b/b.vbproj"]
-    assert '<add key="oplink" value="dist" />' in found["a new file, nuget.config"]
-
-
-def test_the_source_is_relative_to_the_project_and_not_to_its_solution(top):
-    found = dotnet(top, {"all.sln": '"src\\a\\a.csproj"', "src/a/a.csproj": ""})
-    assert "$(MSBuildThisFileDirectory)../../dist<" in found["src/a/a.csproj"]
+    assert list(found) == [NEW_CONFIG, "src/b/b.vbproj"]
+    assert '<add key="oplink" value="dist" />' in found[NEW_CONFIG]
 
 
 def test_packages_config_imports_from_the_configured_folder(top):
-    setting = '<config><add key="repositoryPath" value="third\\party" /></config>'
+    setting = '<config><add key="repositoryPath" value="third\\$(party)" /></config>'
     found = dotnet(top, {"a/a.csproj": "", "a/packages.config": "", "nuget.config": setting}, "a")
-    targets = "../third/party/oplink.ops.1.0.0/build/oplink.ops.targets"
-    assert targets in found["the .csproj, at the end"]
+    targets = f"../third/%24(party)/{NUPKG.name}.1.0.0/build/{NUPKG.name}.targets"
+    assert targets in found["a.csproj, at the end"]
+
+
+def test_a_damaged_file_beside_the_project_does_not_fail_a_finished_build(top, monkeypatch):
+    monkeypatch.chdir(top)
+    pasting.write(top, {"a/a.csproj": "<Project />", "a/nuget.config": "<"})
+    project = pasting.project_in(top / "a")
+    _, lines = bundles.packed([bundles.made_up(top)], ["nupkg"], top, project=project)
+    assert "the .csproj" in by_place(lines)

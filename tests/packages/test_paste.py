@@ -5,49 +5,31 @@ import shlex
 import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path, PurePosixPath, PureWindowsPath
-from xml.etree import ElementTree
+from pathlib import Path, PureWindowsPath
 
 import pytest
-from support import bundles, pages, programs
+from support import bundles, pages, pasting, programs
 from support.programs import LINUX, succeeded
 
 from oplink import __version__, files, process
 from oplink.catalog.hosts import WINDOWS
-from oplink.packages import formats as packages
-from oplink.packages import paste
-from oplink.packages.java.pom import Artifact, Publisher
-from oplink.packages.packing import Packing, Reader
+from oplink.packages.java.lines import gradle_repository, maven_url
 from oplink.toolchains import jdk
 
 ODD = "Jürgen's R&D #1 100% $HOME ${x}"
-JARS = {
-    f"oplink-loader-{__version__}.jar",
-    f"ops-tfjava-0.5.0-1.2.3-{LINUX}.jar",
-    f"ops-tfjava-0.5.0-1.2.3-{WINDOWS}.jar",
-    "ops-tfjava-0.5.0-platform-1.2.3-linux-windows.jar",
-}
+ENDINGS = ("", "-linux", "-windows")
+STEMS = sorted([f"oplink-loader-{__version__}", *(f"ops-tfjava-0.5.0{e}-1.2.3" for e in ENDINGS)])
+
+
+def stems(jars):
+    return sorted(path.name.rpartition("-")[0] for path in jars if "-" in path.name)
 
 
 def test_a_windows_path_is_spelt_for_each_tool():
-    def lines(tool):
-        write = paste.JVM_TOOLS[tool]
-        return write(PureWindowsPath(r"C:\my $dist\maven"), [Artifact("a", "1", "g")])[0].text
-
-    assert "<url>file:///C:/my%20%24dist/maven</url>" in lines("maven")
-    assert "file('C:/my $dist/maven')" in lines("gradle")
-    assert r'file("C:/my \$dist/maven")' in lines("gradle-kotlin")
-    assert 'file("C:/my $dist/maven")' in lines("sbt")
-    assert 'libraryDependencies += "g" % "a" % "1"' in lines("sbt")
-
-
-def test_a_path_stays_text_in_a_csproj():
-    (lines,) = paste.dotnet(PurePosixPath("../a;$(b) <c>"), [("oplink.core", "2.10.1")])
-    project = ElementTree.fromstring(f"<Project>{lines.text}</Project>")
-    assert project.findtext("*/RestoreAdditionalProjectSources") == (
-        "$(RestoreAdditionalProjectSources);$(MSBuildThisFileDirectory)../a%3B%24(b) <c>"
-    )
-    assert project.find("*/PackageReference").get("Version") == "[2.10.1]"
+    path = PureWindowsPath(r"C:\my $dist\maven")
+    assert maven_url(path) == "file:///C:/my%20%24dist/maven"
+    assert "file('C:/my $dist/maven')" in gradle_repository(".gradle", path, ())
+    assert r'file("C:/my \$dist/maven")' in gradle_repository(".kts", path, ())
 
 
 class _Manager(SimpleHTTPRequestHandler):
@@ -65,15 +47,16 @@ class _Manager(SimpleHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def lines_for(cache, tmp_path_factory):
-    """Gives a group's repository in an odd folder, and the lines for a reader."""
+    """Gives a group's repository in an odd folder, and the lines for a build file."""
     programs.require_linux()
     top = tmp_path_factory.mktemp("paste")
     made = [bundles.made_up(top, platform=platform) for platform in (WINDOWS, LINUX)]
 
-    def lines(group, reader, out=top / ODD):
-        packing = Packing(out, cache, Publisher(f"oplink.{group}"))
-        done = bundles.packed(made, ["maven"], out, cache, packing.publisher)[0]
-        return [one.text for one in packages.lines_to_paste(done, ["maven"], packing, reader)]
+    def lines(group, file=None, out=top / ODD):
+        if file:
+            files.write_whole(file, b"<project />" if file.suffix == ".xml" else b"")
+        about = {"group": f"oplink.{group}", "project": file and pasting.project_in(file.parent)}
+        return [one.text for one in bundles.packed(made, ["maven"], out, cache, **about)[1]]
 
     return lines
 
@@ -83,7 +66,7 @@ def deployed(lines_for, cache, tmp_path_factory):
     """The address of a web server, to which the manual's one command has deployed a repository."""
     top = tmp_path_factory.mktemp("deploy")
     (top / "served").mkdir()
-    lines_for("web", Reader(), top / "dist")
+    lines_for("web", None, top / "dist")
     commands = "".join(pages.blocks(pages.page("java.md"), "sh")).splitlines()
     (command,) = (line for line in commands if "wagon" in line)
     handler = functools.partial(_Manager, directory=top / "served")
@@ -104,9 +87,9 @@ def deployed(lines_for, cache, tmp_path_factory):
 def test_maven_resolves_from_a_folder_and_from_a_web_server(lines_for, deployed, cache, tmp_path):
     programs.forget_installed_jars(cache)
     projects = {
-        "relative": lines_for("relative", Reader("maven", tmp_path / "relative")),
-        "absolute": lines_for("absolute", Reader("maven")),
-        "web": lines_for("web", Reader("maven")),
+        "relative": lines_for("relative", tmp_path / "relative/pom.xml"),
+        "absolute": lines_for("absolute"),
+        "web": lines_for("web"),
     }
     projects["web"][0] = f"<repository><id>team</id><url>{deployed}</url></repository>"
 
@@ -125,15 +108,15 @@ def test_maven_resolves_from_a_folder_and_from_a_web_server(lines_for, deployed,
     succeeded(programs.mvn(["--strict-checksums", "compile"], tmp_path, cache))
     for name in projects:
         fetched = (cache.root / "tests/maven/oplink" / name).rglob("*.jar")
-        assert {path.name for path in fetched} == JARS
+        assert stems(fetched) == STEMS
 
 
 @pytest.mark.real
 def test_gradle_resolves_from_a_folder_and_from_a_web_server(lines_for, deployed, cache, tmp_path):
-    web = lines_for("web", Reader("gradle"))[0].partition("dependencies")
+    web = lines_for("web")[2].partition("dependencies")
     scripts = {
-        "relative/build.gradle": lines_for("relative", Reader("gradle", tmp_path / "relative"))[0],
-        "absolute/build.gradle": lines_for("absolute", Reader("gradle"))[0],
+        "relative/build.gradle": lines_for("relative", tmp_path / "relative/build.gradle")[0],
+        "absolute/build.gradle": lines_for("absolute")[2],
         "web/build.gradle": f"repositories {{ maven {{ url = '{deployed}' }} }}\n{web[1]}{web[2]}",
     }
     for name, lines in scripts.items():
@@ -145,4 +128,4 @@ def test_gradle_resolves_from_a_folder_and_from_a_web_server(lines_for, deployed
     succeeded(process.run(argv, cwd=tmp_path, env=env | {"LC_ALL": "C.UTF-8"}, timeout=900))
     for name in ("relative", "absolute", "web"):
         installed = (tmp_path / name / "build/install" / name / "lib").iterdir()
-        assert {path.name for path in installed} == {f"{name}.jar", *JARS}
+        assert stems(installed) == STEMS

@@ -17,7 +17,7 @@ from oplink.errors import InputError
 from oplink.packages.formats import package
 from oplink.packages.java import jar
 from oplink.packages.java.pom import Artifact, Publisher
-from oplink.packages.packing import Packing, Reader, opened
+from oplink.packages.packing import Packing, opened
 from oplink.routes.provenance import Input
 
 
@@ -130,10 +130,10 @@ def check_sbom(package):
     return sbom
 
 
-def packed(made, formats, out, cache=None, *, group="oplink", homepage=None, reader=None):
+def packed(made, formats, out, cache=None, *, group="oplink", homepage=None, project=None):
     """The bundles with their packages, and the lines to paste."""
-    packing = Packing(out, cache or Cache(), Publisher(group, homepage))
-    return package(made, formats, packing, reader or Reader())
+    packing = Packing(out, cache or Cache(), Publisher(group, homepage), project=project)
+    return package(made, formats, packing)
 
 
 def jar_of(bundle):

@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
-from oplink import files, process
+from oplink import files
 from oplink.packages.paste import Paste
-from support.programs import succeeded
+from oplink.projects import read
+
+_AT_A_LINE = re.compile(r"In (.+?), line (\d+), (?:delete|in place of (.+))")
 
 
 def write(top, texts):
@@ -21,33 +23,44 @@ def printed(output):
     return [Paste(where, text) for where, text in found]
 
 
-def paste(pastes, folder, env=None):
-    """Give what was put into which file. `env` is for the commands."""
-    done = []
-    for one in pastes:
-        if one.where.endswith("Run this in a shell first"):
-            succeeded(process.run(["sh", "-ec", one.text], cwd=folder, env=env))
-        elif place := re.fullmatch(r"In (a new file, )?(.+?)(?:, (.+))?", one.where):
+def project_in(folder):
+    """As --project reads it, even if its made-up files name no host."""
+    builds = read._builds(folder)
+    return read.Project(folder, None, builds[0][0], tuple(one for _, one in builds))
+
+
+def paste(pastes, folder):
+    """Give the commands that are to be run then."""
+    # Like a reader, it finds each line before any edit moves it.
+    numbered = [(m, one) for one in pastes if (m := _AT_A_LINE.fullmatch(one.where))]
+    for match, one in sorted(numbered, key=lambda pair: -int(pair[0][2])):
+        path, old = folder / match[1], match[3] or one.text.strip()
+        lines = path.read_text("utf-8").splitlines(keepends=True)
+        start, rest = "".join(lines[: int(match[2]) - 1]), "".join(lines[int(match[2]) - 1 :])
+        found = re.search(_spelling(old, path), rest, re.DOTALL)
+        assert found and "\n" not in rest[: found.start()], one.where
+        new = one.text.strip() if match[3] else ""
+        path.write_text(start + rest[: found.start()] + new + rest[found.end() :], "utf-8")
+    for one in (one for one in pastes if not _AT_A_LINE.fullmatch(one.where)):
+        if place := re.fullmatch(r"In (a new file, )?(.+?)(?:, (.+))?", one.where):
             new, name, how = place.groups()
             (path,) = folder.glob("*.csproj") if name == "the .csproj" else [folder / name]
             assert not (new and path.exists())
             before = path.read_text("utf-8") if path.exists() else ""
             files.write_whole(path, _with(before, one.text, how or "", path).encode())
-            done.append((path, one.text))
         else:
-            assert one.where.startswith("Before the first"), one.where
-    return done
+            assert one.where.startswith(("Before the first", "Then")), one.where
+    return [one.text.strip() for one in pastes if one.where.startswith("Then")]
 
 
-def take_out(done):
-    """Remove pasted lines again, as one does before pasting those of an upgrade."""
-    for path, text in done:
-        before = path.read_text("utf-8")
-        assert text in before
-        if after := before.replace(text, ""):
-            path.write_text(after, "utf-8")
-        else:
-            path.unlink()
+def _spelling(old, path):
+    """A pattern for what a line calls `old`, as the file has it."""
+    if old == "the repository oplink":
+        return r"<repository>\s*<id>oplink<.*?</repository>"
+    if path.name == "pom.xml":
+        start = r"<dependency>\s*<groupId>{}</groupId>\s*<artifactId>{}<".format(*old.split(":"))
+        return start + ".*?</dependency>"
+    return rf"<[^<>]*{re.escape(old.split()[0])}[^<>]*/>" if " " in old else re.escape(old)
 
 
 def _with(before, text, how, path: Path):

@@ -14,7 +14,7 @@ from oplink.catalog.pin import Pin
 from oplink.hosts import runners
 from oplink.toolchains import jdk
 from oplink.toolchains.machine import native_platform
-from support.tools import require
+from support.tools import require, unzip
 
 LINUX = "linux-x86_64"
 _QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"  # these builds end before a JIT pays off
@@ -39,10 +39,14 @@ def require_linux():
         pytest.skip("its tools are pinned for x86-64 Linux only")
 
 
+def _pins(name):
+    pins = tomllib.loads(Path(__file__).with_name("programs.toml").read_text("utf-8"))[name]
+    return [Pin(**pin) for pin in pins]
+
+
 def fetched(name, cache):
     """The folder of an entry of programs.toml."""
-    pins = tomllib.loads(Path(__file__).with_name("programs.toml").read_text("utf-8"))[name]
-    return conda.unpacked([Pin(**pin) for pin in pins], cache)
+    return conda.unpacked(_pins(name), cache)
 
 
 def java(host_name, class_path, args, machine, cache, *, cwd, options=(), home=None):
@@ -74,11 +78,17 @@ def forget_installed_jars(cache):
     shutil.rmtree(cache.root / "tests" / "maven" / "oplink", ignore_errors=True)
 
 
-def mvn(args, cwd, cache):
+def mvn(args, cwd, cache, *, major=3):
     require_linux()
-    program = require(shutil.which("mvn"), "needs Maven on PATH")
-    argv = [program, "-B", _maven_repository(cache), *args]
-    return process.run(argv, cwd=cwd, env={"JAVA_TOOL_OPTIONS": _QUICK_JVM}, timeout=900)
+    env = {"JAVA_TOOL_OPTIONS": _QUICK_JVM, "LC_ALL": "C.UTF-8"}
+    program = [require(shutil.which("mvn"), "needs Maven on PATH")]
+    if major == 4:
+        (pin,) = _pins("maven4")
+        home = cache.folder("maven", pin.sha256[:16], lambda to: unzip(cache.fetch(pin), to))
+        program = ["sh", *home.glob("*/bin/mvn")]
+        env["JAVA_HOME"] = str(jdk.pinned(LINUX, cache))
+    argv = [*program, "-B", _maven_repository(cache), *args]
+    return process.run(argv, cwd=cwd, env=env, timeout=900)
 
 
 def gradle(args, cwd, cache, *, offline=True):

@@ -2,25 +2,23 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import product
 from pathlib import Path
 from typing import Literal, get_args
 
 from oplink import files
 from oplink.bundles.finished import Bundle
-from oplink.bundles.manifest import HostInfo
+from oplink.bundles.manifest import HostInfo, Manifest
 from oplink.cache.store import Cache
-from oplink.catalog.hosts import WINDOWS, Host, Platform
+from oplink.catalog.hosts import WINDOWS, Host, Platform, minor
 from oplink.catalog.pin import Pin
-from oplink.errors import UsageError, suggest
-from oplink.packages import paste
+from oplink.errors import OplinkError, UsageError, suggest
 from oplink.packages.dotnet import nupkg
-from oplink.packages.dotnet import packager as dotnet_packages
 from oplink.packages.java import java_loader
 from oplink.packages.java import packager as java_packages
-from oplink.packages.packing import Packed, Packing, Reader
+from oplink.packages.packing import Packed, Packing
 from oplink.packages.paste import Paste
-from oplink.packages.python import installing
 
 Format = Literal["zip", "jar", "nupkg", "maven", "wheel"]
 FORMATS: tuple[Format, ...] = get_args(Format)
@@ -32,7 +30,8 @@ Use = tuple[Host | HostInfo, Platform]
 class Packager:
     write: Callable[[Sequence[Bundle], Packing], list[Packed]]
     obstacle: Callable[[Host | HostInfo, Platform], str | None] = lambda *_: None
-    lines_to_paste: Callable[[Sequence[Packed], Packing, Reader], list[Paste]] = lambda *_: []
+    lines: str = ""
+    """The module in `oplink.packages` that gives the lines to paste. It is slow to import."""
     build_tools: tuple[str, ...] = ()
     """A project that is built with one of these gets this format by default."""
     holds_java_loader: bool = False
@@ -93,10 +92,7 @@ def prepare(
 
 
 def package(
-    bundles: Sequence[Bundle],
-    formats: Sequence[Format],
-    packing: Packing,
-    reader: Reader = Reader(),  # noqa: B008
+    bundles: Sequence[Bundle], formats: Sequence[Format], packing: Packing
 ) -> tuple[list[Bundle], list[Paste]]:
     """Write each bundle's packages, but for those that are up to date, and give the lines."""
     check_formats(formats, [_use(bundle) for bundle in bundles])
@@ -116,12 +112,23 @@ def package(
             so_far = done[bundle.path]
             paths, reused = so_far.packages + one.paths, so_far.reused and one.reused
             done[bundle.path] = replace(so_far, packages=paths, reused=reused)
-        for lines in PACKAGERS[wanted].lines_to_paste(packed, packing, reader) if able else ():
+        for lines in _lines(wanted, packed, packing) if able else ():
             hosts_of.setdefault(lines, {})[host] = None
     return [done[bundle.path] for bundle in bundles], [
         lines if its == hosts else replace(lines, where=f"{lines.where}, for {' or '.join(its)}")
         for lines, its in hosts_of.items()
     ]
+
+
+def _lines(wanted: Format, packed: Sequence[Packed], packing: Packing) -> list[Paste]:
+    if not PACKAGERS[wanted].lines:
+        return [_cmake(one.manifest) for one in packed if one.manifest.kind == "core"]
+    write = import_module(f"oplink.packages.{PACKAGERS[wanted].lines}").lines_to_paste
+    try:
+        return list(write(packed, packing))
+    except OplinkError as error:  # a file that had no say in the host must not fail the build
+        packing.cache.progress.warn(f"{error.cause} The lines are not fitted to your project.")
+        return list(write(packed, replace(packing, project=None)))
 
 
 def _use(bundle: Bundle) -> Use:
@@ -132,9 +139,13 @@ def _zips(bundles: Sequence[Bundle], _packing: Packing) -> list[Packed]:
     return [Packed(bundle.manifest, (bundle.path,)) for bundle in bundles]
 
 
-def _zip_lines(packed: Sequence[Packed], *_: object) -> list[Paste]:
-    cores = (one.manifest for one in packed if one.manifest.kind == "core")
-    return [paste.cmake(manifest.host.tensorflow) for manifest in cores]
+def _cmake(core: Manifest) -> Paste:
+    return Paste(
+        "With the zip unpacked in a folder of CMAKE_PREFIX_PATH, in CMakeLists.txt",
+        f"find_package(tensorflow {minor(core.host.tensorflow)} CONFIG REQUIRED)\n"
+        "target_link_libraries(app PRIVATE tensorflow::tensorflow)\n"
+        "tensorflow_copy_dlls(app)\n",
+    )
 
 
 def _nupkgs(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
@@ -180,15 +191,15 @@ def _wheel_obstacle(host: Host | HostInfo, platform: Platform) -> str | None:
 
 
 PACKAGERS: dict[Format, Packager] = {
-    "zip": Packager(_zips, lines_to_paste=_zip_lines),
+    "zip": Packager(_zips),
     "jar": Packager(java_packages.write_jars, _jar_obstacle, holds_java_loader=True),
-    "nupkg": Packager(_nupkgs, _nupkg_obstacle, dotnet_packages.lines_to_paste, ("dotnet",)),
+    "nupkg": Packager(_nupkgs, _nupkg_obstacle, "dotnet.lines", ("dotnet",)),
     "maven": Packager(
         java_packages.write_repository,
         _jar_obstacle,
-        java_packages.lines_to_paste,
-        tuple(paste.JVM_TOOLS),
+        "java.lines",
+        ("maven", "gradle", "gradle-kotlin", "sbt"),
         holds_java_loader=True,
     ),
-    "wheel": Packager(_wheels, _wheel_obstacle, installing.lines_to_paste, always=True),
+    "wheel": Packager(_wheels, _wheel_obstacle, "python.installing", always=True),
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from msgspec.structs import replace
@@ -19,6 +20,9 @@ from oplink.cache.store import Cache
 from oplink.catalog.targets import Target
 from oplink.packages.java.pom import Artifact, Publisher
 
+if TYPE_CHECKING:
+    from oplink.projects.read import Project
+
 DRAFT = "0" * 9
 """It stands for a package's number while that is worked out."""
 
@@ -30,6 +34,8 @@ class Packing:
     publisher: Publisher = field(default_factory=Publisher)
     targets: Mapping[str, Target] = field(default_factory=dict)
     """What the bundles were built from, by name."""
+    project: "Project | None" = None
+    """Whom the lines to paste are for."""
     check_wheel: Callable[[Path, Target], None] | None = None
     """A wheel must pass it before it goes into `out`."""
 
@@ -60,15 +66,6 @@ class Packed:
     reused: bool = True
     artifact: Artifact | None = None
     """What a project names to get them."""
-
-
-@dataclass(frozen=True)
-class Reader:
-    """Whom the lines to paste are for."""
-
-    build_tool: str | None = None
-    folder: Path | None = None
-    """The folder of their build file."""
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from oplink.errors import LinkError, UsageError
 from oplink.packages import formats as packages
 from oplink.packages.formats import Format, Use
 from oplink.packages.java.pom import Publisher
-from oplink.packages.packing import Packing, Reader
+from oplink.packages.packing import Packing
 from oplink.packages.paste import Paste
 from oplink.projects.choice import Choice, choose_hosts
 from oplink.routes.job import Options
@@ -73,10 +73,7 @@ def produce(wanted: Wanted, delivery: Delivery, cache: Cache) -> Outcome:
     if delivery.formats and wanted.hosts:  # before a large model is read
         uses = [(host, one) for host in choice.hosts for one in wanted.platforms or [WINDOWS]]
         packages.check_formats(delivery.formats, uses)
-    project = wanted.project if choice.build_tool else None
-    folder = project.parent if project and project.is_file() else project
-    reader = Reader(choice.build_tool, folder)
-    return _deliver(_plan(wanted, choice, cache), delivery, choice, reader, cache)
+    return _deliver(_plan(wanted, choice, cache), delivery, choice, cache)
 
 
 def produce_core(version: str, delivery: Delivery, cache: Cache) -> Outcome:
@@ -85,7 +82,7 @@ def produce_core(version: str, delivery: Delivery, cache: Cache) -> Outcome:
     def build(options: Options) -> list[Bundle]:
         return [build_core(host, options.out, cache, verify=options.verify)]
 
-    return _deliver(_Plan([(host, WINDOWS)], build), delivery, Choice(), Reader(), cache)
+    return _deliver(_Plan([(host, WINDOWS)], build), delivery, Choice(), cache)
 
 
 def targets_of(wanted: Wanted, choice: Choice, cache: Cache) -> Sequence[Target]:
@@ -154,20 +151,19 @@ def _uses(targets: Sequence[Target]) -> list[Use]:
     return [(target.host, target.platform) for target in targets]
 
 
-def _deliver(
-    plan: _Plan, delivery: Delivery, choice: Choice, reader: Reader, cache: Cache
-) -> Outcome:
+def _deliver(plan: _Plan, delivery: Delivery, choice: Choice, cache: Cache) -> Outcome:
     if not plan.uses:
         return Outcome(sufficient=plan.sufficient)
     out, verify, complete = delivery.out, delivery.verify, delivery.complete
-    formats = delivery.formats or packages.default_formats(reader.build_tool, plan.uses)
+    formats = delivery.formats or packages.default_formats(choice.build_tool, plan.uses)
     if delivery.publisher != Publisher() and not packages.need_java(formats):
         raise UsageError("--group and --homepage are for jars.", "Add --format maven.")
     zips = packages.prepare(formats, plan.uses, out, cache, not verify, complete)
     built = plan.build(Options(zips, verify, complete, choice.core))
+    check = partial(_check_wheel, cache)
     targets = {target.name: target for target in plan.targets}
-    packing = Packing(out, cache, delivery.publisher, targets, partial(_check_wheel, cache))
-    bundles, lines = packages.package(built, formats, packing, reader)
+    packing = Packing(out, cache, delivery.publisher, targets, choice.project, check)
+    bundles, lines = packages.package(built, formats, packing)
     return Outcome(tuple(bundles), tuple(lines), plan.sufficient)
 
 

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+from lxml import etree
 from msgspec import Struct, field
 
 from oplink.catalog.packages import package
@@ -17,6 +18,7 @@ from oplink.projects.text_file import (
     existing,
     in_home,
     is_fresh,
+    nearest,
     parse,
     read_text,
     upwards,
@@ -26,6 +28,7 @@ from oplink.projects.xml_file import Element, place_of, read_xml
 ASSETS, LOCK = "project.assets.json", "packages.lock.json"
 _PROJECT = re.compile(r'"([^"\n]{1,500}\.(?:cs|fs|vb)proj)"', re.IGNORECASE)
 _IS_PROJECT = re.compile(r"\.(?:cs|fs|vb)proj$", re.IGNORECASE)
+_IMPORTED = re.compile(r"(oplink\.[\w.-]+)\.(\d[\w.-]*)[/\\]build[/\\]\1\.targets$")
 _SOLUTIONS = (".sln", ".slnx")
 _CONFIGS = ("nuget.config", "NuGet.config", "NuGet.Config")
 _VERSION = re.compile(r"\b[0-9]++(?:\.[0-9]++){2,3}")
@@ -68,10 +71,11 @@ class DotnetBuild(BuildFiles):
         super().__init__(path)
         self._parsed, self._load = cache(read_xml), cache(_load)
         self.evaluation = cache(lambda project: Evaluation(project, self.xml))
-        self._listed, self._restore = cache(_listed), cache(self._last_restore)
+        self._members, self._restore = cache(_members), cache(self._last_restore)
 
     def xml(self, path: Path) -> Element:
-        return self._parsed(path.resolve())
+        """Empty for a file that has yet to be made."""
+        return self._parsed(path.resolve()) if existing([path]) else etree.Element("absent")
 
     def clues(self) -> list[Clue]:
         found: list[Clue] = []
@@ -106,7 +110,7 @@ class DotnetBuild(BuildFiles):
     def projects(self, *, all_of_them: bool = False) -> list[Path]:
         """The project or those of the solution, and those that they refer to."""
         solution = self.path.suffix.lower() in _SOLUTIONS
-        names = self._listed(self.path) if solution else [self.path.name]
+        names = _listed(self.path) if solution else [self.path.name]
         queue = [(name, self.path) for name in names]
         found: dict[Path, Path] = {}
         for name, origin in queue:  # which grows
@@ -129,22 +133,38 @@ class DotnetBuild(BuildFiles):
             ]
         return found
 
+    def entries(self, project: Path) -> dict[str, list[Dependency]]:
+        """Each element that names one of oplink's packages, by its tag."""
+        items = partial(self.evaluation(project).items, wanted=re.compile(r"(?i)oplink\.").match)
+        found = {
+            tag: [Dependency(_named(i.name), "".join(i.versions), i.place) for i in items(tag)]
+            for tag in ("PackageReference", "PackageVersion")
+        }
+        found["package"] = [d for d in self.declared(project) if d.place.file.suffix == ".config"]
+        found["Import"] = [
+            Dependency(_named(match[1]), match[2], place_of(one, project))
+            for one in self.xml(project).iter("Import")
+            if (match := _IMPORTED.search(one.get("Project", "")))
+        ]
+        return found
+
+    def central_file(self, project: Path) -> Path | None:
+        """The file that holds the versions, if the project does not."""
+        evaluation = self.evaluation(project)
+        stated = (evaluation.value("ManagePackageVersionsCentrally") or "").lower()
+        central = stated != "false" and (stated or any(evaluation.items("PackageVersion", bool)))
+        return nearest(project.parent, "Directory.Packages.props") if central else None
+
     def packages_config(self, project: Path) -> Path | None:
         """A project that was moved to PackageReference may have left the file behind."""
         listed, root = project.with_name("packages.config"), self.xml(project)
         modern = root.get("Sdk") or root.findall("ItemGroup/PackageReference")
         return listed if existing([listed]) and not modern else None
 
-    def solution_of(self, project: Path) -> tuple[Path, int]:
-        """Its folder, and how many projects it has. A project that is in none is its own."""
-        project = project.resolve()
-        for folder in project.parents:
-            solutions = (one for suffix in _SOLUTIONS for one in folder.glob(f"*{suffix}"))
-            names = (name for one in existing(solutions) for name in self._listed(one))
-            members = {os.path.normpath(folder / name) for name in names}
-            if str(project) in members:
-                return folder, len(members)
-        return project.parent, 1
+    def top_of(self, project: Path) -> Path:
+        """The folder of its solution, or else its own."""
+        path = project.resolve()
+        return next((one for one in path.parents if str(path) in self._members(one)), path.parent)
 
     def configs(self, folder: Path) -> list[Path]:
         """NuGet's settings in a folder and above it, nearest first, and then the user's."""
@@ -154,23 +174,44 @@ class DotnetBuild(BuildFiles):
         found = existing([*own, users / "NuGet.Config", *sorted(machines.glob("*.config"))])
         return list(dict.fromkeys(map(Path.resolve, found)))
 
+    def config_for(self, project: Path) -> Path:
+        """The settings to which a source is added. A <clear /> hides those of the files above."""
+        for file in self.configs(project.parent)[:1]:
+            if file.parent in project.resolve().parents:
+                return file
+        return self.top_of(project) / _CONFIGS[0]
+
+    def mapping(self, project: Path) -> dict[str, list[str]]:
+        """The patterns of ids that each source may serve. Empty if any may serve any."""
+        rules = self._merged(project, "packageSourceMapping")
+        return {key: [p.get("pattern", "") for p in one] for key, (one, _) in rules.items()}
+
+    def knows_its_sources(self, project: Path) -> bool:
+        """NuGet writes its default source into the user's settings when it first runs."""
+        return any(
+            file.parent.name == "NuGet" or self.xml(file).find("packageSources/clear") is not None
+            for file in self.configs(project.parent)
+        )
+
+    def _merged(self, project: Path, section: str) -> dict[str, tuple[Element, Path]]:
+        found: dict[str, tuple[Element, Path]] = {}
+        for config in reversed(self.configs(project.parent)):
+            for one in self.xml(config).iterfind(f"{section}/*"):
+                found = {} if one.tag == "clear" else found | {one.get("key", ""): (one, config)}
+        return found
+
     def sources(self, project: Path) -> dict[str, str]:
         """The folder or the address of each source, by the key that source mapping gives it."""
-        found: dict[str, str] = {}
-        for config in reversed(self.configs(project.parent)):
-            for one in self.xml(config).iterfind("packageSources/*"):
-                if one.tag == "clear":
-                    found.clear()
-                elif one.tag == "add":
-                    found[one.get("key", "")] = _source(one.get("value", ""), config.parent)
-        added = self.evaluation(project).sources() if existing([project]) else []
+        named = self._merged(project, "packageSources").items()
+        found = {key: _source(one.get("value", ""), file.parent) for key, (one, file) in named}
+        added = self.evaluation(project).sources()
         for one in (_source(text, project.parent) for text in added):
             found |= {} if one in found.values() else {one: one}
         return found
 
     def packages_folder(self, project: Path) -> Path:
         """Where the packages of a packages.config are unpacked."""
-        top, _ = self.solution_of(project)
+        top = self.top_of(project)
         for config in self.configs(top):
             for setting in self.xml(config).iterfind("config/add"):
                 if setting.get("key", "").lower() == "repositorypath":
@@ -197,6 +238,12 @@ def restored(path: Path) -> list[Clue]:
 
 def _listed(solution: Path) -> list[str]:
     return [name.replace("\\", "/") for name in _PROJECT.findall(read_text(solution))]
+
+
+def _members(folder: Path) -> set[str]:
+    """The projects of the solutions in a folder."""
+    solutions = existing(one for suffix in _SOLUTIONS for one in folder.glob(f"*{suffix}"))
+    return {os.path.normpath(folder / name) for one in solutions for name in _listed(one)}
 
 
 def _source(text: str, base: Path) -> str:

@@ -76,6 +76,14 @@ class Dependency:
     def is_oplinks(self) -> bool:
         return self.package.startswith("nuget:oplink.") or bool(re.search(JAVA_HOST, self.package))
 
+    def is_of(self, recipe: str) -> bool:
+        """Whether it is oplink's package of a recipe, for any host. A jar's name may be cut."""
+        if self.package.startswith("nuget:"):
+            return f"{self.package}.".startswith(f"nuget:oplink.{recipe}.")
+        stem = re.split(JAVA_HOST, self.package.partition(":")[2])[0]
+        cut = re.fullmatch(r"(.+)-[0-9a-f]{6}", stem)
+        return stem == recipe or bool(cut and recipe.removeprefix("tensorflow-").startswith(cut[1]))
+
     def __str__(self) -> str:
         parts = (self.package.removeprefix("nuget:"), self.version, self.classifier)
         return (" " if self.package.startswith("nuget:") else ":").join(filter(None, parts))

@@ -7,12 +7,13 @@ every mention of a host's package counts, in every script that can reach a proje
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from oplink.catalog.hosts import parse_version
-from oplink.catalog.packages import BOMS, MENTION
+from oplink.catalog.packages import BOMS, MENTION, package
 from oplink.projects import gradle_catalog, gradle_rules, repositories, resolved, script
 from oplink.projects.found import BuildFiles, Dependency, Place, Unsure, line_of, of_coordinates
 from oplink.projects.script import STRING, VALUE, Constants, blank
@@ -44,6 +45,9 @@ _AS_SYSTEM_PROPERTY = "systemProp.org.gradle.project."
 _FOR_OTHERS = re.compile(r"\b(?:subprojects|allprojects|project\s*\(|configure\s*\()")
 _ON_OTHERS = re.compile(r"\bproject\s*\(|\bprojects\.")
 _MAKES_PLUGINS = re.compile(r"kotlin-dsl|gradle-plugin")
+_CONVENTIONS = ("buildSrc/src/main/*/*.gradle*", "build-logic/**/src/main/*/*.gradle*")
+_MANAGEMENT, MANY = "dependencyResolutionManagement", ("allprojects", "subprojects")
+_FOR_PLUGINS = {"buildscript", "pluginManagement", "publishing", "uploadArchives"}
 _WORD = re.compile(rf"({STRING})|[\w.]+|[{{}}\n;]")
 _Part = Callable[[str], str]
 """From a script to the part of it that is searched for packages."""
@@ -83,7 +87,50 @@ class GradleBuild(BuildFiles):
         folders = [folder for one in scripts for folder in self.repository_folders(one)]
         return repositories.jars_of(named, [*folders, _home() / "caches/modules-2/files-2.1"])
 
-    def words(self, file: Path) -> Iterator[tuple[tuple[str, ...], str]]:
+    def users(self, suffix: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
+        """Each script that names the host, with the blocks around the dependency."""
+        given, root = _build_file(self.folder, suffix), _build_file(self.root, suffix)
+        found = []
+        for file in self._subprojects if given == root else ():
+            with suppress(Unsure):
+                found += [file] if any(package(d.package) for d in self.of_project(file)) else []
+        for file in found or [given]:
+            hosts = (around for around, word in self._words(file) if "tensorflow" in word.lower())
+            around = next((one for one in hosts if "dependencies" in one), ())
+            yield file, tuple(name for name in around if name in MANY)
+
+    def repository_places(self, suffix: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
+        """Each script that needs a new repository, with the blocks around it.
+
+        A project with any repository of its own loses those of the settings, unless the settings
+        forbid that. So the repository goes where the build keeps its others.
+        """
+        settings, root = self.settings, _build_file(self.root, suffix)
+        if not settings or not any(_MANAGEMENT in one for one in self._repositories(settings)):
+            # Projects that depend on the one with the op libraries resolve them too.
+            yield root, ("allprojects",) if self._subprojects else ()
+            return
+        yield settings.resolve(), (_MANAGEMENT,)
+        if re.search("PREFER_SETTINGS|FAIL_ON_PROJECT_REPOS", self._setup):
+            return
+        plugins = [one for pattern in _CONVENTIONS for one in sorted(self.root.glob(pattern))]
+        for file in (root, *self._subprojects, *plugins):
+            if found := self._repositories(file):
+                many = any(name in MANY for around in found for name in around)
+                only_below = all("subprojects" in around for around in found)
+                yield file, (("subprojects" if only_below else "allprojects",) if many else ())
+
+    @cached_property
+    def _subprojects(self) -> list[Path]:
+        root = self.root.resolve()
+        return [one for one in map(self.resolved, self.scripts) if one.parent != root]
+
+    def _repositories(self, file: Path) -> list[tuple[str, ...]]:
+        """The blocks around each place where a script names repositories for dependencies."""
+        places = ((*around, *word.split(".")) for around, word in self._words(file))
+        return [one for one in places if "repositories" in one and not _FOR_PLUGINS & {*one}]
+
+    def _words(self, file: Path) -> Iterator[tuple[tuple[str, ...], str]]:
         """Each word and string of a script, with the names of the blocks that it is in."""
         blocks: list[list[str]] = []
         statement: list[str] = []
@@ -102,7 +149,7 @@ class GradleBuild(BuildFiles):
 
     def repository_folders(self, file: Path) -> Iterator[Path]:
         """What each string among a script's repositories names, if it is a path."""
-        for around, word in self.words(file):
+        for around, word in self._words(file):
             if "repositories" in around and word[0] in "\"'":
                 text = _ROOTED.sub("", re.sub(r"\\(.)", r"\1", word[1:-1]))
                 yield from (repositories.folder_of(text, one) for one in (file.parent, self.root))
@@ -270,6 +317,12 @@ def _notations(code: str) -> Iterator[tuple[list[str], int]]:
     yield from (([one[1]], one.start()) for one in _BY_NAME.finditer(code))
     yield from ((_named(one), one.start()) for one in _NAMED.finditer(code))
     yield from ((list(one.groups()), one.start()) for one in _POSITIONAL.finditer(code))
+
+
+def _build_file(folder: Path, suffix: str) -> Path:
+    """`suffix` is that of a build file that has yet to be made."""
+    paths = [folder.resolve() / name for name in BUILD]
+    return next(iter(existing(paths)), folder.resolve() / f"build{suffix}")
 
 
 def _home() -> Path:

@@ -54,18 +54,18 @@ class Pom:
         """In the POM itself and in each profile."""
         return [one for part in self.sections for path in paths for one in part.iterfind(path)]
 
+    def entry(self, element: Element) -> Dependency:
+        names = ("groupId", "artifactId", "version", "classifier", "scope")
+        group, artifact, version, classifier, scope = (text_of(element, name) for name in names)
+        place, kind = place_of(element, self.path), scope if scope == "import" else classifier
+        return Dependency(f"{group}:{artifact}", version or None, place, kind)
+
     def _entries(self, part: str) -> Iterator[tuple[bool, Dependency]]:
         """Those that may bear on the host, and whether each holds whatever the profiles."""
         for section in self.sections:
-            for entry in section.iterfind(f"{part}/dependency"):
-                group, artifact, version, classifier, scope = (
-                    text_of(entry, name)
-                    for name in ("groupId", "artifactId", "version", "classifier", "scope")
-                )
-                name, kind = f"{group}:{artifact}", scope if scope == "import" else classifier
-                if scope == "import" or artifact.startswith("$") or MENTION.search(name):
-                    place = place_of(entry, self.path)
-                    yield section is self.root, Dependency(name, version or None, place, kind)
+            for one in map(self.entry, section.iterfind(f"{part}/dependency")):
+                if one.classifier == "import" or ":$" in one.package or MENTION.search(one.package):
+                    yield section is self.root, one
 
 
 class MavenBuild(BuildFiles):
@@ -110,13 +110,42 @@ class MavenBuild(BuildFiles):
     def files_of(self, named: Dependency) -> list[Path]:
         """Maven never fetches what its local repository has."""
         addresses = (
-            self.filled(text_of(one, "url"), pom)
+            self._as_filled(text_of(one, "url"), pom)
             for pom in self.modules
             for ancestor in self.lineage(pom)
             for one in ancestor.find("repositories/repository")
         )
         folders = [repositories.folder_of(one, self.folder) for one in dict.fromkeys(addresses)]
         return repositories.jars_of(named, [self.local_repository, *folders])
+
+    def lists(self) -> Iterator[list[Dependency]]:
+        """oplink's packages in each list of dependencies that reaches a module, managed or not."""
+        own = self.with_modules(self.path, all_of_them=False)
+        for pom in dict.fromkeys(one for module in own for one in self.lineage(module)):
+            values = self._values(self.lineage(pom))
+            for listed in pom.find(_USED, _MANAGED) if pom in self.modules else ():
+                entries = (_filled(pom.entry(one), values)[0] for one in listed.iter("dependency"))
+                yield [one for one in entries if one.is_oplinks]
+
+    def users(self) -> list[Pom]:
+        """Those that name the host or one of oplink's packages themselves."""
+        own = self.with_modules(self.path, all_of_them=False)
+        entries = ((pom, one) for pom in own for _, one in pom.entries[_USED])
+        found = [pom for pom, one in entries if package(one.package) or one.is_oplinks]
+        return list(dict.fromkeys(found)) or own[:1]
+
+    def with_dependents(self, poms: list[Pom]) -> list[Pom]:
+        """These, and each module that inherits from one of them or depends on one, at any depth."""
+        needs = {
+            pom: {text_of(one.root, "artifactId") for one in lineage}
+            | {text_of(d, "artifactId") for one in lineage for d in one.find(f"{_USED}/dependency")}
+            for pom, lineage in zip(self.modules, map(self.lineage, self.modules), strict=True)
+        }
+        found = list(poms)
+        for one in found:  # which grows
+            name = text_of(one.root, "artifactId")
+            found += [pom for pom in needs if name in needs[pom] and pom not in found]
+        return found
 
     @cached_property
     def local_repository(self) -> Path:
@@ -139,7 +168,7 @@ class MavenBuild(BuildFiles):
                 found = wider if self.pom(self.path) in wider else found
         return found
 
-    def filled(self, text: str, pom: Pom) -> str:
+    def _as_filled(self, text: str, pom: Pom) -> str:
         """As Maven fills it in for this module, also where a parent has the text."""
         here, top = pom.path.parent.resolve(), self._top.resolve()
         values = self._values(self.lineage(pom)) | {name: [str(top)] for name in _TOPS}

@@ -1,6 +1,7 @@
 """The printed lines in real .NET projects, before and after an upgrade."""
 
 import functools
+import json
 import os
 import zipfile
 from pathlib import Path
@@ -11,11 +12,10 @@ from support.programs import succeeded
 from support.tools import edit, oplink
 
 from oplink import files
-from oplink.packages import formats as packages
-from oplink.packages.packing import Packing, Reader
+from oplink.bundles.pack import write_zip
 
 pytestmark = pytest.mark.real
-RELEASE = "c344fa4"
+RELEASE = "9af5707"
 ODD = "Jürgen's R&D #1 $(x)"
 MAIN = "class Program { static void Main() { System.Console.Write(Oplink.OpLibraries.Load()); } }"
 NO_FEEDS = "<configuration><packageSources><clear /></packageSources></configuration>"
@@ -75,9 +75,8 @@ def build(cache, tmp_path, monkeypatch):
             bundles.made_up(tmp_path, "core-2.10.1", "core", libraries=libraries, version=version),
             bundles.made_up(tmp_path, "core-2.10.1", "core", **CORE),
         ]
-        done = bundles.packed(made, ["nupkg"], out, cache)[0]
-        reader = Reader("dotnet", folder)
-        lines = packages.lines_to_paste(done, ["nupkg"], Packing(out, cache), reader)
+        project = pasting.project_in(folder)
+        done, lines = bundles.packed(made, ["nupkg"], out, cache, project=project)
         return [bundle.packages[0] for bundle in done], lines
 
     return build
@@ -86,43 +85,51 @@ def build(cache, tmp_path, monkeypatch):
 def test_an_upgrade_from_the_last_release_leaves_only_the_new_dlls(cache, tmp_path, monkeypatch):
     """Real Addons, most of whose DLLs keep their sizes. The cores are made up, to be quick."""
     monkeypatch.setenv("NUGET_PACKAGES", str(tmp_path / ".nuget"))
-    reference = '<PackageReference Include="oplink.core" Version="2.13.1" />'
-    texts = {"App/App.csproj": project(reference), "App/Main.cs": MAIN, "nuget.config": NO_FEEDS}
+    reference = '<PackageReference Include="oplink.core" Version="2.13.1.*" />'
+    reference += '<PackageReference Include="Other" Version="1.0.0" />'
+    team = NO_FEEDS.replace("<clear />", '<clear /><add key="team" value="team" />')
+    texts = {"App/App.csproj": project(reference), "App/Main.cs": MAIN, "nuget.config": team}
     app, dist = pasting.write(tmp_path, texts) / "App", tmp_path / "dist"
-    args = ("build", "tensorflow-addons", "--project", app, "--format=nupkg", "--no-verify")
+    empty_package(tmp_path / "team", "Other", "1.0.0")
+    args = ("build", "tensorflow-addons", "--format=nupkg", "--no-verify")
 
     def published(command, core):
         made = bundles.made_up(tmp_path, version=core, **CORE)
         (core_package,) = bundles.packed([made], ["nupkg"], dist, cache)[0][0].packages
-        done = pasting.paste(pasting.printed(command(*args, cwd=tmp_path).stdout), app)
+        before = set(dist.iterdir())
+        # The release cannot read the version of today's core.
+        host = f"--project={app}" if command is oplink else f"--host=core-{core}"
+        pasting.paste(pasting.printed(command(*args, host, cwd=tmp_path).stdout), app)
         publish = ["publish", app, "--output", "published", "-p:OutDir=../built/"]
         assert "warning" not in succeeded(programs.dotnet_sdk(publish, tmp_path, cache))
-        (addons,) = dist.glob(f"*addons.core-{core}*")
+        (addons,) = set(dist.iterdir()) - before
         for folder in ("built", "published"):
             assert_holds_only(tmp_path / folder, addons, core_package)
-        pasting.take_out(done)
+        assets = json.loads((app / "obj/project.assets.json").read_bytes())
+        assert addons.stem in {name.replace("/", ".") for name in assets["libraries"]}
         return natives(addons)
 
-    def checks_hashes():
-        return "SkipHashCheck".encode("utf-16-le") in (tmp_path / "published/App.dll").read_bytes()
-
     old = published(lambda *a, **k: releases.released_oplink(RELEASE, *a, **k), "2.13.1")
-    assert not checks_hashes()
-    edit(app / "App.csproj", "2.13.1", "2.14.1")
+    published(oplink, "2.13.1")  # the same version of Addons, which NuGet has kept
+    # Without the mapping, this package of our id from another source would be the highest.
+    empty_package(tmp_path / "team", "oplink.core", "2.14.1.999999999")
+    edit(app / "App.csproj", "2.13.1.*", "2.14.1.*")
     new = published(oplink, "2.14.1")
     assert [n for n in new if n in old and len(old[n]) == len(new[n]) and old[n] != new[n]]
-    edit(app / "App.csproj", "2.14.1", "2.13.1")
-    published(oplink, "2.13.1")  # the version that the release made, which NuGet has kept
-    assert checks_hashes()
+
+
+def empty_package(folder, name, version):
+    about = f"<id>{name}</id><version>{version}</version><authors>a</authors>"
+    nuspec = f"<package><metadata>{about}<description>a</description></metadata></package>"
+    write_zip(folder / f"{name}.{version}.nupkg", {f"{name}.nuspec": nuspec.encode()})
 
 
 def test_a_large_dll_is_hashed_only_once_it_has_lost_its_date(core_of, windows, cache, tmp_path):
     large = {"lib/large.dll": bytes(1 << 20)}  # TensorFlow refuses it, after the check
     made = bundles.made_up(tmp_path, "core-2.10.1", "core", libraries=large)
-    done = bundles.packed([made], ["nupkg"], tmp_path, cache)[0]
     texts = {"App.csproj": project(), "Main.cs": MAIN, "nuget.config": NO_FEEDS}
-    reader = Reader("dotnet", pasting.write(tmp_path, texts))
-    lines = packages.lines_to_paste(done, ["nupkg"], Packing(tmp_path, cache), reader)
+    app = pasting.project_in(pasting.write(tmp_path, texts))
+    _, lines = bundles.packed([made], ["nupkg"], tmp_path, cache, project=app)
     pasting.paste(lines, tmp_path)
     succeeded(programs.dotnet_sdk(["build", "-o", "out"], tmp_path, cache))
     for path in core_of("core-2.10.1").path.parent.glob("*.dll"):
@@ -158,7 +165,7 @@ def test_a_rebuilt_package_reaches_an_application_through_a_library(build, cache
 
     made, lines = build(tmp_path, "first")
     pasting.paste(lines, tmp_path)
-    assert "OPLINK1" not in publish()
+    publish()
     assert_holds_only(tmp_path / "out", *made)
     assert b"OpLibraries" not in (tmp_path / "out/App.dll").read_bytes()
 
@@ -168,16 +175,15 @@ def test_a_rebuilt_package_reaches_an_application_through_a_library(build, cache
 
     before = date()
     for text in ("edit1", "edit2", "edit3", "edit4", "edit5", "edit6", "edit7"):
-        *same, step = build(tmp_path, text)[1]
+        made, lines = build(tmp_path, text)
         if date() < before:  # the hard case, since publishing copies only what is newer
             break
-    assert (date() < before, same) == (True, lines)
-    assert f"OPLINK1: {made[0]} has been rebuilt" in publish()
-    pasting.paste([step], tmp_path, programs.dotnet_env(tmp_path, cache))
-    assert "OPLINK1" not in publish()
+    assert date() < before
+    pasting.paste(lines, tmp_path)
+    publish()
     for folder in ("out", "App/bin"):
         assert_holds_only(tmp_path / folder, *made)
-    assert build(tmp_path, text)[1] == lines
+    assert [one.where for one in build(tmp_path, text)[1]] == ["Before the first model"]
 
 
 def test_central_versions_and_each_kind_of_dotnet_framework_project(build, cache, tmp_path):
@@ -241,5 +247,5 @@ def test_a_packages_config_project_and_one_that_refers_to_it(build, cache, tmp_p
     pasting.paste(lines, tmp_path / "Lib")
     copied = built(made)
     made, lines = build(tmp_path / "Lib", "later", out=tmp_path / "dist")
-    pasting.paste(lines[-1:], tmp_path / "Lib")
+    pasting.paste(lines, tmp_path / "Lib")
     assert built(made) == copied  # the core is the same, and large

@@ -9,11 +9,9 @@ from support import bundles, pages, pasting, programs, releases
 from support.programs import LINUX, succeeded
 from support.tools import oplink
 
-from oplink import __version__, process
+from oplink import process
 from oplink.catalog import lookup
 from oplink.hosts import runners
-from oplink.packages import formats as packages
-from oplink.packages.packing import Packing, Reader
 from oplink.toolchains import jdk
 
 pytestmark = pytest.mark.real
@@ -33,7 +31,7 @@ COMPILER = """<properties><project.build.sourceEncoding>UTF-8</project.build.sou
 
 
 def released(*args, env, cwd):
-    return oplink(*args, env=env | {"PYTHONPATH": releases.checkout("c344fa4") / "src"}, cwd=cwd)
+    return oplink(*args, env=env | {"PYTHONPATH": releases.checkout("9af5707") / "src"}, cwd=cwd)
 
 
 def named(group, name, version="1"):
@@ -67,11 +65,12 @@ def bundled(*jars):
 
 
 def build_text(command, version, top, cache):
-    """Give the printed lines, and the files of the jar. `top` is the user's home too."""
+    """Give the printed lines, and the files of the new jar. `top` is the user's home too."""
     args = (f"tensorflow-text=={version}", "--project=.", f"--platform={LINUX}", "--no-verify")
     env = {"HOME": top, "OPLINK_CACHE": cache.root.parent, "PYTHONDONTWRITEBYTECODE": 1}
+    before = set(top.glob("dist/maven/**/*.jar"))
     lines = pasting.printed(command("build", *args, "--format=maven", cwd=top, env=env).stdout)
-    return lines, bundled(*top.glob(f"dist/maven/oplink/*/{version}/*.jar"))
+    return lines, bundled(*set(top.glob("dist/maven/**/*.jar")) - before)
 
 
 def test_maven_modules_behind_a_mirror_make_shaded_and_spring_boot_jars(cache, tmp_path):
@@ -96,28 +95,20 @@ def test_maven_modules_behind_a_mirror_make_shaded_and_spring_boot_jars(cache, t
     pasting.write(top, texts)
     apps = [top / "apps" / name / "target/app.jar" for name in ("shaded", "boot")]
 
-    # What the release printed for the top could not work, so its lines go into the library.
-    lines, old = build_text(released, "2.4.3", top, cache)
-    done = pasting.paste(lines[1:], top / "library")
-    folder = f"<repository><id>oplink</id><url>file:{top}/dist/maven</url></repository>"
-    done += pasting.paste([pasting.Paste(lines[0].where, folder)], top)
-    # This also fetches all but oplink's jars, so that the mirror can be empty.
-    succeeded(programs.mvn(["package"], top, cache))
-    assert [bundled(app) for app in apps] == [old, old]
-    pasting.take_out(done)
-
-    seen = [old]
-    for version in ("2.4.3", "2.4.1"):  # the version that Maven has kept, and then another
-        lines, new = build_text(oplink, version, top, cache)
-        done = pasting.paste(lines, top)
-        succeeded(programs.mvn(["-s", ".m2/settings.xml", "package"], top, cache))
-        assert new not in seen
+    seen = []
+    # First the release's packages, then the same version of upstream's, and then another.
+    for command, version in ((released, "2.4.3"), (oplink, "2.4.3"), (oplink, "2.4.1")):
+        lines, new = build_text(command, version, top, cache)
+        commands = pasting.paste(lines, top)
+        assert commands == (["mvn clean"] if seen else [])
+        # The first run fetches all but oplink's jars, so that the second's mirror can be empty.
+        mirror, major = ["-s", ".m2/settings.xml"] * (len(seen) == 1), 4 if seen[1:] else 3
+        succeeded(programs.mvn([*mirror, "clean", "package"], top, cache, major=major))
+        assert new and new not in seen
         assert [bundled(app) for app in apps] == [new, new]
         seen.append(new)
-        pasting.take_out([(path, text) for path, text in done if path.name == "pom.xml"])
 
     programs.forget_installed_jars(cache)
-    pasting.paste([one for one in lines if one.where.startswith("In ")], top)
     succeeded(programs.mvn(["compile"], top / "library", cache))  # from inside a module
 
     (target,) = lookup.select("tensorflow-text==2.4.1", [lookup.host(HOST)], LINUX)
@@ -131,6 +122,21 @@ def test_maven_modules_behind_a_mirror_make_shaded_and_spring_boot_jars(cache, t
     ):
         finished = process.run([*java, *start, target.answers_folder / pages.MODEL.name])
         assert pages.expected_ids() in succeeded(finished).splitlines()
+
+
+@pytest.mark.parametrize("major", [3, 4])
+def test_maven_finds_the_repository_whatever_the_projects_folder_is_named(major, cache, tmp_path):
+    programs.forget_installed_jars(cache)
+    names = ["My%20Project", "Łukasz Nowak", "Łukasz%20Nowak", "100% #1"]
+    for number, name in enumerate(names):
+        top = tmp_path / name
+        pasting.write(top, {"pom.xml": pom(f"app{number}", more="<properties></properties>")})
+        about = {"group": f"oplink.g{number}", "project": pasting.project_in(top)}
+        _, lines = bundles.packed([bundles.made_up(top)], ["maven"], top / "dist", cache, **about)
+        pasting.paste(lines, top)
+    pasting.write(tmp_path, {"pom.xml": pom("top", modules=names)})
+    succeeded(programs.mvn(["compile"], tmp_path, cache, major=major))
+    assert len(list(cache.root.glob("tests/maven/oplink/g*/*-windows/*/*.jar"))) == len(names)
 
 
 APPLICATION = "plugins { id 'application' }\napplication.mainClass = 'Main'\n"
@@ -149,18 +155,16 @@ def team_repository(top):
 def test_gradle_upgrades_with_its_repositories_in_the_settings(cache, tmp_path):
     team = team_repository(tmp_path)
     settings = f"rootProject.name = 'app'\ndependencyResolutionManagement {{ {team} }}\n"
-    texts = {"settings.gradle": settings, "build.gradle": APPLICATION + NEEDS_TENSORFLOW + team}
+    texts = {"settings.gradle": settings, "build.gradle": APPLICATION + NEEDS_TENSORFLOW}
     pasting.write(tmp_path, texts)
     seen = []
     for command, version in ((released, "2.4.3"), (oplink, "2.4.3"), (oplink, "2.4.1")):
         lines, wanted = build_text(command, version, tmp_path, cache)
         pasting.paste(lines, tmp_path)
         succeeded(programs.gradle(["installDist"], tmp_path, cache))
-        assert wanted not in seen
+        assert wanted and wanted not in seen
         assert bundled(*tmp_path.glob("build/install/app/lib/*.jar")) == wanted
         seen.append(wanted)
-        # Only the release's lines needed the project to name its repositories again.
-        pasting.write(tmp_path, texts | {"build.gradle": APPLICATION + NEEDS_TENSORFLOW})
 
 
 def test_gradle_resolves_wherever_a_build_keeps_its_repositories(cache, tmp_path):
@@ -188,15 +192,14 @@ def test_gradle_resolves_wherever_a_build_keeps_its_repositories(cache, tmp_path
             f"{NEEDS_TENSORFLOW} }}\n",
         },
     }
-    out = tmp_path / "Jürgen's $dist"
-    done = bundles.packed([bundles.made_up(tmp_path)], ["maven"], out, cache)[0]
+    out, made = tmp_path / "Jürgen's $dist", bundles.made_up(tmp_path)
     for name, texts in builds.items():
-        folder = pasting.write(tmp_path / name, texts)
-        reader = Reader("gradle", folder)
-        pasting.paste(packages.lines_to_paste(done, ["maven"], Packing(out, cache), reader), folder)
+        project = pasting.project_in(pasting.write(tmp_path / name, texts))
+        _, lines = bundles.packed([made], ["maven"], out, cache, project=project)
+        pasting.paste(lines, tmp_path / name)
     pasting.write(tmp_path, {"settings.gradle": "".join(f"includeBuild '{n}'\n" for n in builds)})
     succeeded(programs.gradle([f":{name}:app:installDist" for name in builds], tmp_path, cache))
-    wanted = {done[0].packages[0].name, f"oplink-loader-{__version__}.jar"}
+    wanted = {path.name for path in out.rglob("*.jar")}
     for name in builds:
         found = {path.name for path in Path(tmp_path, name).glob("app/build/install/app/lib/*")}
         assert found - {"app.jar", "ml.jar"} == {*wanted, "tensorflow-core-api-0.3.3.jar"}, name

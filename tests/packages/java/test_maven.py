@@ -10,7 +10,6 @@ from oplink.catalog.hosts import WINDOWS
 from oplink.errors import UsageError
 from oplink.packages.java import java_loader, maven
 from oplink.packages.java.pom import Publisher
-from oplink.packages.packing import Reader
 
 HOMEPAGE = "https://me:MARKER@git.example.com/R&D?token=MARKER#MARKER"
 ACME = Publisher("com.acme.ml", HOMEPAGE)
@@ -25,9 +24,9 @@ def add(tmp_path, monkeypatch):
 
     def add(*platforms, **changes):
         made = [bundles.made_up(tmp_path, platform=one, **changes) for one in platforms]
-        about = {"group": ACME.group, "homepage": HOMEPAGE, "reader": Reader("gradle", tmp_path)}
+        about = {"group": ACME.group, "homepage": HOMEPAGE}
         _, lines = bundles.packed(made, ["maven"], tmp_path / "out", **about)
-        return re.search(r"com\.acme\.ml:ops-tfjava-0\.5\.0:([^']+)", lines[0].text)[1]
+        return re.search(r"com\.acme\.ml:ops-tfjava-0\.5\.0:([^']+)", lines[2].text)[1]
 
     return add
 

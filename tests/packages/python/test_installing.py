@@ -16,7 +16,6 @@ from support.tools import oplink
 from support.wine_python import uv_for_windows
 
 from oplink import files
-from oplink.packages.packing import Reader
 from oplink.packages.python.installing import install_lines
 from oplink.shell import command_lines
 
@@ -36,7 +35,7 @@ ON_WINDOWS = {
 
 
 def lines(tool, wheel, folder=None):
-    return [paste.text.strip() for paste in install_lines(wheel, Reader(tool, folder))]
+    return [paste.text.strip() for paste in install_lines(wheel, tool, folder)]
 
 
 @pytest.mark.parametrize("tool", [None, "uv", "poetry"])
@@ -134,15 +133,18 @@ def test_uv_takes_it_on_windows_alone(wheel, tmp_path):
 
 @pytest.mark.real
 @pytest.mark.parametrize("in_project", [True, False])
-def test_poetry_takes_it_on_windows_alone(in_project, wheel, tmp_path):
-    text = PROJECT if in_project else PROJECT.partition("dependencies")[0]
+def test_poetry_takes_it_on_windows_alone(in_project, wheel_for, tmp_path):
+    """Not with 2.15, whose wheels of upstream's Poetry cannot resolve on any system."""
+    wheel = tmp_path / "our wheels" / wheel_for("2.20").name
+    files.link_or_copy(wheel_for("2.20"), wheel)
+    text = PROJECT.partition("dependencies")[0] + 'dependencies = ["text"]\n' * in_project
     (tmp_path / "pyproject.toml").write_text(text)
     entry, *listed, commands = lines("poetry", wheel, tmp_path)
     assert bool(listed) == in_project
-    text = text.replace('"tensorflow-text==2.15.0"', "".join(listed))
+    text = text.replace('"text"', "".join(listed))
     (tmp_path / "pyproject.toml").write_text(f"{text}[tool.poetry.dependencies]\n{entry}\n")
     run(linux_python("poetry==2.5.3"), tmp_path, commands.splitlines()[0])
     lock = tmp_path / "poetry.lock", "package", "markers"
-    assert locked(*lock, "win32").items() >= ON_WINDOWS.items()
-    assert locked(*lock, "win32")["tensorflow-text"] == wheel.name.split("-")[1]
-    assert locked(*lock, "linux")["tensorflow-text"] == "2.15.0"
+    ours = wheel.name.split("-")[1]
+    assert locked(*lock, "win32")["tensorflow-text"] == ours
+    assert locked(*lock, "linux")["tensorflow-text"] == ours.partition("+")[0]

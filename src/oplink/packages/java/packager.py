@@ -1,22 +1,13 @@
 """`--format jar` and `--format maven`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from oplink import files
 from oplink.bundles.finished import Bundle, write_once
-from oplink.packages import paste
-from oplink.packages.java import gradle_project, jar, java_loader, maven, maven_project
-from oplink.packages.java.pom import Artifact
-from oplink.packages.packing import Packed, Packing, Reader, opened
-
-_WITHOUT_A_PROJECT = ("maven", "gradle")
-_IN_A_PROJECT: dict[str, Callable[[Path, Sequence[Artifact], Path], list[paste.Paste]]] = {
-    "maven": maven_project.lines,
-    "gradle": partial(gradle_project.lines, suffix=".gradle"),
-    "gradle-kotlin": partial(gradle_project.lines, suffix=".gradle.kts"),
-}
+from oplink.packages.java import jar, java_loader, maven
+from oplink.packages.packing import Packed, Packing, opened
 
 
 def write_jars(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
@@ -65,22 +56,3 @@ def _by_package(bundles: Sequence[Bundle]) -> list[list[Bundle]]:
 def _loader(packing: Packing) -> jar.Jar:
     classes = java_loader.compile_loader(java_loader.this_machine(), packing.cache)
     return jar.of_loader(classes, packing.publisher)
-
-
-def lines_to_paste(packed: Sequence[Packed], packing: Packing, reader: Reader) -> list[paste.Paste]:
-    needed = list(dict.fromkeys(one.artifact for one in packed if one.artifact))
-    tools = [tool for tool in paste.JVM_TOOLS if tool == reader.build_tool] or _WITHOUT_A_PROJECT
-    root = packing.out / maven.FOLDER
-    lines = [one for tool in tools for one in _lines(tool, root, needed, reader)]
-    lines.append(
-        paste.Paste("Before the first graph, tensor or model", "oplink.OpLibraries.load();\n")
-    )
-    return [*lines, *(maven_project.mirror_lines() if "maven" in tools else ())]
-
-
-def _lines(
-    tool: str, repository: Path, artifacts: Sequence[Artifact], reader: Reader
-) -> list[paste.Paste]:
-    if reader.folder and tool == reader.build_tool and tool in _IN_A_PROJECT:
-        return _IN_A_PROJECT[tool](repository, artifacts, reader.folder.resolve())
-    return paste.JVM_TOOLS[tool](paste.seen_from(repository, reader.folder), artifacts)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from packaging.utils import parse_wheel_filename
 
-from oplink.packages.packing import Packed, Packing, Reader
+from oplink.packages.packing import Packed, Packing
 from oplink.packages.paste import Paste, seen_from
+from oplink.projects.python import pyproject
 from oplink.projects.text_file import existing
 from oplink.shell import command_lines
 
@@ -41,18 +42,17 @@ def _uv(wheel: Path, project: Path | None) -> list[Paste]:
 
 def _poetry(wheel: Path, project: Path | None) -> list[Paste]:
     """`poetry add` would replace the project's dependency with one for Windows alone."""
-    from oplink.projects.python import pyproject  # slow to import
-
     name, version, *_ = parse_wheel_filename(wheel.name)
     ours = f'{{ path = {_in_project(wheel, project)}, markers = "{_WINDOWS}" }}'
     theirs = f'{{ version = "{version.public}", markers = "{_OTHERS}" }}'
     where = f"In pyproject.toml, in place of any {name} under"
-    entry = f"{name} = [\n  {ours},\n  {theirs},\n]\n"
+    # Once Poetry has seen the file, it would take that for the other entry too.
+    entry = f"{name} = [\n  {theirs},\n  {ours},\n]\n"
     found = [Paste(f"{where} [tool.poetry.dependencies]", entry)]
     # Where [project] has the dependencies, that table only gives each of them its source.
     manifests = existing([project / "pyproject.toml"] if project else [])
     if any(pyproject.load(one).project.dependencies for one in manifests):
-        both = "".join(f'"{name}=={version.public}; {one}",\n' for one in (_WINDOWS, _OTHERS))
+        both = "".join(f'"{name}=={version.public}; {one}",\n' for one in (_OTHERS, _WINDOWS))
         found.append(Paste(f"{where} [project]'s dependencies", both))
     return [*found, Paste("Then, in the project's folder", "poetry lock\npoetry install\n")]
 
@@ -66,9 +66,11 @@ TOOLS: dict[str, Callable[[Path, Path | None], list[Paste]]] = {
 }
 
 
-def install_lines(wheel: Path, reader: Reader) -> list[Paste]:
-    return TOOLS.get(reader.build_tool or "", TOOLS["pip"])(wheel, reader.folder)
+def install_lines(wheel: Path, tool: str | None, folder: Path | None) -> list[Paste]:
+    return TOOLS.get(tool or "", TOOLS["pip"])(wheel, folder)
 
 
-def lines_to_paste(packed: Sequence[Packed], _packing: Packing, reader: Reader) -> list[Paste]:
-    return [line for one in packed if one.artifact for line in install_lines(one.paths[0], reader)]
+def lines_to_paste(packed: Sequence[Packed], packing: Packing) -> list[Paste]:
+    project = (packing.project.tool, packing.project.folder) if packing.project else (None, None)
+    wheels = (one.paths[0] for one in packed if one.artifact)
+    return [line for wheel in wheels for line in install_lines(wheel, *project)]
