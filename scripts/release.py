@@ -1,4 +1,4 @@
-"""The decisions of a release, so that the workflows need make none. See docs/releases.md."""
+"""The decisions of a release, so that the workflows need make none. See docs/dev/releases.md."""
 
 from pathlib import Path
 from typing import TextIO

@@ -98,8 +98,7 @@ def replay(tmp_path, cache, github):
         "GITHUB_SHA": "0" * 40,
         "GITHUB_REPOSITORY": stand_in.REPOSITORY,
         "GITHUB_RUN_ID": stand_in.RUN,
-        "GITHUB_API_URL": github.url,
-        "GITHUB_SERVER_URL": github.url,
+        "GITHUB_SERVER_URL": stand_in.WEB,
     }
     targets = " ".join((WINDOWS_TEXT, CORE, NEW_AND_GOOD, NEW_AND_UNFIT, NEW_AND_NOT_RUN))
     values = {
@@ -120,6 +119,7 @@ def replay(tmp_path, cache, github):
 @pytest.mark.real
 def test_a_manual_run_stops_before_any_build_if_its_tag_names_another_commit(replay, github):
     assert JOBS["release.yml", "targets"]["needs"] == "tag"
+    replay.env |= github.env
     assert replay.job("release.yml", "tag"), replay.log[-1]
     github.tags = {replay.values["inputs.tag"]: ["1" * 40]}
     assert not replay.job("release.yml", "tag")
@@ -148,6 +148,7 @@ def test_a_release_from_the_plan_to_the_upload(replay, github, tmp_path):
     assert replay.job("release.yml", "collect"), replay.log[-1]
     assert not list(replay.artifacts.glob("release/assets/*x86_64.zip"))
     github.artifacts = replay.artifacts
+    replay.env |= github.env
     assert replay.job("release.yml", "publish"), replay.log[-1]
 
     (release,) = github.releases
@@ -164,6 +165,6 @@ def test_a_release_from_the_plan_to_the_upload(replay, github, tmp_path):
     java = "tensorflow-text-tfjava-0.3.3"
     stems = {f"oplink-loader-{__version__}", f"{java}-windows-2.4.3", f"{java}-linux-2.4.3"}
     assert sorted(name.rpartition("-")[0] for name in jars) == sorted(stems)
-    downloads = f"{github.url}/{stand_in.REPOSITORY}/releases/download/v1%20%24%28exit%201%29"
+    downloads = f"{stand_in.WEB}/{stand_in.REPOSITORY}/releases/download/v1%20%24%28exit%201%29"
     assert all(f"({downloads}/{name})" in release["body"] for name in assets)
     assert f"- `{NEW_AND_UNFIT}`" in release["body"]

@@ -1,4 +1,4 @@
-# scripts/release.py makes every decision. docs/releases.md describes the jobs.
+# scripts/release.py makes every decision. docs/dev/releases.md describes the jobs.
 name: Release
 
 on:
@@ -37,8 +37,8 @@ jobs:
           sparse-checkout: scripts/releasing
       - if: ${{ inputs.tag }}
         run: >-
-          python3 -S -m releasing.tag --tag="$TAG" --commit="$GITHUB_SHA"
-          --repository="$GITHUB_REPOSITORY" --api="$GITHUB_API_URL"
+          python3 -S -m releasing.publish --tag="$TAG" --commit="$GITHUB_SHA"
+          --repository="$GITHUB_REPOSITORY" --web="$GITHUB_SERVER_URL"
         env:
           GH_TOKEN: ${{ github.token }}
           PYTHONPATH: scripts
@@ -83,7 +83,7 @@ jobs:
           overwrite: true
           retention-days: 7
 
-  # The only job that can write. It runs scripts/releasing/publish.py, which needs no package.
+  # The only job that can write. It runs scripts/releasing/publish.py, which needs only gh.
   publish:
     name: Publish
     needs: collect
@@ -116,8 +116,7 @@ jobs:
           ATTESTATION: ${{ steps.attest.outputs.bundle-path }}
       - run: >-
           python3 -S -m releasing.publish release --tag="$TAG" --commit="$GITHUB_SHA"
-          --repository="$GITHUB_REPOSITORY" --run="$GITHUB_RUN_ID"
-          --api="$GITHUB_API_URL" --web="$GITHUB_SERVER_URL"
+          --repository="$GITHUB_REPOSITORY" --run="$GITHUB_RUN_ID" --web="$GITHUB_SERVER_URL"
         env:
           GH_TOKEN: ${{ github.token }}
           PYTHONPATH: scripts

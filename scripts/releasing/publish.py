@@ -1,25 +1,46 @@
 """Publish a collected release: make a draft, upload its files, and only then make it public.
 
-Run it again after any failure, and it goes on from where it was. The token is in GH_TOKEN.
+Run it again after any failure, and it goes on from where it was. It runs with a token that can
+write, in GH_TOKEN, so it uses nothing but `gh` and Python's own library.
 """
 
 import argparse
 import hashlib
+import json
+import os
 import re
+import subprocess
+import sys
 import tempfile
-import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
-
-from releasing.github import Failure, GitHub, Setback, session
-from releasing.tag import check_tag
+from urllib.parse import quote, urlsplit
 
 SUMS = "SHA256SUMS"
+WAITS = (15, 30, 60, 60, 120, 120, 300, 300, 600, 900, 1800)
+"""Seconds before each further try. Together they outlast GitHub's hourly limit."""
+
+
+class Failure(Exception):
+    """Trying again would not help."""
+
+
+class Setback(Exception):
+    """Worth another try."""
+
+
+def persist(step: Callable[[], None]) -> None:
+    """A write whose answer was lost may have happened, so `step` must first look what there is."""
+    for wait in WAITS:
+        try:
+            return step()
+        except Setback as setback:
+            print(f"{setback} Trying again in {wait} s.", flush=True)
+            time.sleep(wait)
+    return step()
 
 
 def sha256(path: Path) -> str:
@@ -29,121 +50,113 @@ def sha256(path: Path) -> str:
 
 @dataclass(frozen=True)
 class Publication:
-    github: GitHub
-    folder: Path
-    """What `release.py collect` wrote."""
+    web: str
     repository: str
     tag: str
     commit: str
-    run: str
-    """The workflow run whose artifacts hold the bundles that the folder lacks."""
-    web: str
 
-    def publish(self) -> None:
-        assets, persist = self.folder / "assets", self.github.persist
+    def gh(self, *args: str | Path) -> str:
+        env = os.environ | {"GH_HOST": urlsplit(self.web).netloc, "GH_REPO": self.repository}
+        result = subprocess.run(["gh", *args], env=env, capture_output=True, encoding="utf-8")
+        if result.returncode != 0:
+            final = result.returncode == 4 or re.search(
+                "HTTP 401|no (valid )?artifact", result.stderr
+            )
+            raise (Failure if final else Setback)(f"gh {args[0]}: {result.stderr.strip()}")
+        return result.stdout
+
+    def release(self, verb: str, *options: str, what: str | Path | None = None) -> str:
+        return self.gh("release", verb, *options, "--", self.tag, *([what] if what else []))
+
+    def check_tag(self) -> None:
+        """GitHub ignores a release's commit if its tag exists, and would say nothing."""
+        git = f"repos/{self.repository}/git"
+        for ref in json.loads(self.gh("api", f"{git}/matching-refs/tags/{quote(self.tag)}")):
+            if ref["ref"] == f"refs/tags/{self.tag}":  # the others only start with it
+                target = ref["object"]
+                while target["type"] == "tag":  # annotated
+                    target = json.loads(self.gh("api", f"{git}/tags/{target['sha']}"))["object"]
+                if target["sha"] != self.commit:
+                    raise Failure(
+                        f"The tag {self.tag} names the commit {target['sha']}, and this run builds "
+                        f"{self.commit}. Start the workflow from that tag, or use a new tag."
+                    )
+
+    def publish(self, folder: Path, run: str) -> None:
+        """`collect` wrote `folder`. The artifacts of `run` hold the bundles that it lacks."""
+        assets = folder / "assets"
         lines = re.findall(r"(?m)^([0-9a-f]{64})  (.+)$", (assets / SUMS).read_text("utf-8"))
         listed = {name: digest for digest, name in lines} | {SUMS: sha256(assets / SUMS)}
         # An attestation is not listed, and differs from run to run.
         wanted = {path.name: sha256(path) for path in assets.iterdir()} | listed
-        downloads = f"{self.web}/{self.repository}/releases/download/{quote(self.tag, safe='')}"
-        notes = (self.folder / "notes.md").read_text("utf-8").replace("](./", f"]({downloads}/")
-        check_tag(self.github, self.repository, self.tag, self.commit)
-        release = persist(self._release)
-        present = persist(partial(self._assets, release))
-        if not release["draft"]:
-            if differing := [n for n in listed if not _is(present.get(n), listed[n], trust=True)]:
-                raise Failure(
-                    f"{self.tag} is published already, with other files: {', '.join(differing)}."
-                    " Use a new tag."
-                )
+        self.check_tag()
+        is_draft, present = self._state()
+        if not is_draft:
+            if other := ", ".join(_differing(listed, present, trust=True)):
+                raise Failure(f"{self.tag} is published with other files: {other}. Use a new tag.")
             print(f"{self.tag} is published already.")
             return
         for name in present.keys() - wanted.keys():
-            persist(partial(self._remove, release, name))
-        for number, (name, digest) in enumerate(sorted(wanted.items()), 1):
-            if not _is(present.get(name), digest):
-                print(f"Upload {name} ({number} of {len(wanted)})", flush=True)
-                with self._file(name, digest) as path:
-                    persist(partial(self._upload, release, path, digest))
-        # Again, since uploading may take hours.
-        check_tag(self.github, self.repository, self.tag, self.commit)
-        fields = {"tag_name": self.tag, "target_commitish": self.commit, "body": notes}
-        address = self._address(f"releases/{release['id']}")
-        persist(partial(self.github.call, "PATCH", address, fields | {"draft": False}))
+            self.release("delete-asset", "--yes", what=name)
+        for name in _differing(wanted, present):
+            self._upload(assets / name, wanted[name], run)
+        if damaged := _differing(wanted, self._state()[1], trust=True):
+            raise Setback(f"{', '.join(damaged)} arrived damaged.")
+        self.check_tag()  # again, since uploading may take hours
+        downloads = f"{self.web}/{self.repository}/releases/download/{quote(self.tag, safe='')}"
+        notes = (folder / "notes.md").read_text("utf-8").replace("](./", f"]({downloads}/")
+        self.release("edit", "--draft=false", f"--target={self.commit}", f"--notes={notes}")
         print(f"Published {self.tag} with {len(wanted)} files.")
 
-    def _address(self, rest: str) -> str:
-        return f"/repos/{self.repository}/{rest}"
-
-    def _release(self) -> Any:
-        """GitHub finds no draft by its tag, so look through them all."""
-        address = self._address("releases")
-        if found := [one for one in self.github.pages(address) if one["tag_name"] == self.tag]:
-            return min(found, key=lambda one: one["draft"])
-        fields = {"tag_name": self.tag, "name": self.tag, "target_commitish": self.commit}
-        return self.github.call("POST", address, fields | {"draft": True})
-
-    def _assets(self, release: Any) -> dict[str, Any]:
-        address = self._address(f"releases/{release['id']}/assets")
-        return {asset["name"]: asset for asset in self.github.pages(address)}
-
-    def _remove(self, release: Any, name: str, unless: str = "") -> bool:
-        """Give whether the file stays, because it has the hash `unless`."""
-        asset = self._assets(release).get(name)
-        if asset and not _is(asset, unless):
-            self.github.call("DELETE", self._address(f"releases/assets/{asset['id']}"))
-        return _is(asset, unless)
-
-    def _upload(self, release: Any, path: Path, digest: str) -> None:
-        # An upload that broke off leaves a stub, which holds the name.
-        if not self._remove(release, path.name, unless=digest):
-            address = f"{release['upload_url'].partition('{')[0]}?name={quote(path.name)}"
-            if not _is(self.github.upload(address, path), digest, trust=True):
-                raise Setback(f"{path.name} arrived damaged.")
-
-    @contextmanager
-    def _file(self, name: str, digest: str) -> Iterator[Path]:
-        """Bundles are fetched one at a time, because together they would fill the runner's disk."""
-        with tempfile.TemporaryDirectory() as work:
-            path = self.folder / "assets" / name
-            if not path.exists():
-                path = self.github.persist(partial(self._fetch, name, Path(work)))
-            if sha256(path) != digest:
-                raise Failure(f"{name} is not the file that was verified.")
-            yield path
-
-    def _fetch(self, name: str, work: Path) -> Path:
-        artifact = f"target-{name.removesuffix('.zip')}"
-        address = self._address(f"actions/runs/{self.run}/artifacts?name={quote(artifact)}")
-        found = [one for one in self.github.call("GET", address)["artifacts"] if not one["expired"]]
-        if not found:
-            raise Failure(f"The artifact {artifact} is gone. Run all the jobs again.")
-        newest = max(found, key=lambda one: one["id"])
-        self.github.download(newest["archive_download_url"], work / "artifact")
+    def _state(self) -> tuple[bool, dict[str, Any]]:
+        """Whether the release is a draft, and its assets. If there is none, a draft is made."""
         try:
-            with zipfile.ZipFile(work / "artifact") as archive:
-                if name not in archive.namelist():
-                    raise Failure(f"The artifact {artifact} lacks {name}.")
-                return Path(archive.extract(name, work))
-        except zipfile.BadZipFile as error:
-            raise Setback(f"{artifact} arrived damaged: {error}.") from None
+            found = json.loads(self.release("view", "--json=isDraft,assets"))
+        except Setback as setback:
+            if "release not found" not in str(setback):
+                raise
+            options = ("--draft", f"--target={self.commit}", f"--title={self.tag}", "--notes=")
+            self.release("create", *options)
+            return True, {}
+        return found["isDraft"], {asset["name"]: asset for asset in found["assets"]}
+
+    def _upload(self, path: Path, digest: str, run: str) -> None:
+        """Bundles are fetched one at a time, because together they would fill the runner's disk."""
+        print(f"Upload {path.name}", flush=True)
+        with tempfile.TemporaryDirectory() as work:
+            if not path.exists():
+                self.gh("run", "download", run, f"--name=target-{path.stem}", f"--dir={work}")
+                path = Path(work, path.name)
+            if not path.is_file() or sha256(path) != digest:
+                raise Failure(f"{path.name} is not the file that was verified.")
+            self.release("upload", "--clobber", what=path)
+        time.sleep(2)  # GitHub allows 80 writes a minute, and replacing a file takes two
 
 
-def _is(asset: Any, digest: str, *, trust: bool = False) -> bool:
-    """Whether an asset is whole and has this hash. `trust` answers where a server states none."""
-    if not asset or asset["state"] != "uploaded":
-        return False
-    return bool(asset["digest"] == f"sha256:{digest}") if asset.get("digest") else trust
+def _differing(wanted: dict[str, str], assets: dict[str, Any], *, trust: bool = False) -> list[str]:
+    """The files that are not there, whole, with their hash. With `trust`, none need be stated."""
+
+    def is_there(name: str) -> bool:
+        if assets.get(name, {}).get("state") != "uploaded":
+            return False
+        stated = assets[name].get("digest")
+        return bool(stated == f"sha256:{wanted[name]}") if stated else trust
+
+    return [name for name in sorted(wanted) if not is_there(name)]
 
 
-def main(args: Sequence[str] | None = None) -> None:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="what `release.py collect` wrote")
-    for name in ("api", "web", "repository", "tag", "commit", "run"):
+    parser.add_argument("folder", type=Path, nargs="?", help="without it, only the tag is checked")
+    parser.add_argument("--run", help="the workflow's run")
+    for name in ("web", "repository", "tag", "commit"):
         parser.add_argument(f"--{name}", required=True)
-    given = vars(parser.parse_args(args))
-    with session(given.pop("api")) as github:
-        Publication(github, **given).publish()
+    given = parser.parse_args()
+    job = Publication(given.web, given.repository, given.tag, given.commit)
+    try:
+        persist(lambda: job.publish(given.folder, given.run) if given.folder else job.check_tag())
+    except (Failure, Setback, OSError) as error:
+        sys.exit(f"error: {error}")
 
 
 if __name__ == "__main__":

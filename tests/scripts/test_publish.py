@@ -1,25 +1,28 @@
-"""The publisher, against a stand-in for GitHub. Both read a clock that only waiting moves."""
+"""The publisher and the real `gh`, against a stand-in for GitHub."""
 
 import hashlib
-import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from releasing import publish
-from releasing.github import ATTEMPTS, Failure, GitHub
+from releasing.publish import Failure, Setback
 from support import github as stand_in
 
 from oplink import files
 
+pytestmark = pytest.mark.real
+
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, monkeypatch):
     with stand_in.serving() as server:
         server.waits, server.artifacts = [], tmp_path / "artifacts"
-        server.clock = lambda: sum(server.waits)
+        monkeypatch.setattr(publish, "time", SimpleNamespace(sleep=server.waits.append))
+        for name, value in (server.env | {"GH_CONFIG_DIR": str(tmp_path / "gh")}).items():
+            monkeypatch.setenv(name, value)
         yield server
 
 
@@ -37,104 +40,67 @@ def collected(tmp_path, bundles=2, text="bundle"):
     return contents | local
 
 
-def run(server, token=stand_in.TOKEN):
-    github = GitHub(server.url, token, server.waits.append, server.clock)
-    where = (stand_in.REPOSITORY, "v1", "c0ffee", stand_in.RUN, server.url)
-    publish.Publication(github, server.artifacts.with_name("release"), *where).publish()
+def run(server):
+    job = publish.Publication(stand_in.WEB, stand_in.REPOSITORY, "v1", "c0ffee")
+    publish.persist(lambda: job.publish(server.artifacts.with_name("release"), stand_in.RUN))
 
 
-def test_a_release_is_public_only_once_it_is_whole_and_is_never_throttled(server, tmp_path):
-    wanted = collected(tmp_path, bundles=117)
+@pytest.mark.parametrize("tags", [{}, {"v1": ["c0ffee"], "v1.1": "0ther"}], ids=str)
+def test_a_release_is_public_only_once_it_is_whole(server, tmp_path, tags):
+    wanted, server.tags = collected(tmp_path), tags
     run(server)
     (release,) = server.releases
     assert (release["draft"], release["target_commitish"]) == (False, "c0ffee")
-    assert release["body"] == f"[Windows]({server.url}/owner/name/releases/download/v1/b0.zip)"
-    assert (server.public_with, server.refused) == (wanted, 0)
+    assert release["body"] == f"[Windows]({stand_in.WEB}/owner/name/releases/download/v1/b0.zip)"
+    assert (server.public_with, server.waits) == (wanted, [2] * len(wanted))
 
 
-@pytest.mark.parametrize("target", ["0ther", ["0ther"], [["0ther"]]], ids=str)
+@pytest.mark.parametrize("target", ["0ther", [["0ther"]]], ids=str)
 def test_a_tag_of_another_commit_is_refused_before_any_write(server, tmp_path, target):
     collected(tmp_path)
     server.tags = {"v1.1": "c0ffee", "v1": target}
     with pytest.raises(Failure, match="v1 names the commit 0ther, and this run builds c0ffee"):
         run(server)
-    assert server.writes == []
-
-
-@pytest.mark.parametrize("tags", [{"v1": "c0ffee"}, {"v1": ["c0ffee"]}, {"v1.1": "0ther"}], ids=str)
-def test_a_tag_of_this_commit_or_a_new_one_is_published(server, tmp_path, tags):
-    wanted, server.tags = collected(tmp_path), tags
-    run(server)
-    assert server.public_with == wanted
+    assert server.writes == 0
 
 
 def test_a_tag_that_is_pushed_during_the_uploads_keeps_the_release_a_draft(server, tmp_path):
     collected(tmp_path)
-    clock = server.clock
-    server.clock = lambda: server.tags.update(v1="0ther") or clock()  # read at each write
+    publish.time.sleep = lambda _: server.tags.update(v1="0ther")
     with pytest.raises(Failure, match="names the commit 0ther"):
         run(server)
     assert (server.releases[0]["draft"], server.public_with) == (True, None)
 
 
-def test_the_hourly_limit_is_kept_too(server):
-    github = GitHub(server.url, stand_in.TOKEN, server.waits.append, server.clock)
-    for _ in range(510):
-        github.call("POST", f"/repos/{stand_in.REPOSITORY}/releases", {})
-    assert (len(server.releases), server.refused) == (510, 0)
-
-
-def test_a_stricter_server_is_waited_for(server, tmp_path):
-    wanted, server.limits = collected(tmp_path, bundles=8), [(3, 60)]
-    run(server)
-    assert server.public_with == wanted
-    assert server.refused == server.waits.count(60) > 0
-
-
-@pytest.mark.parametrize("write", [1, 2, 5, 7], ids=["draft", "local", "fetched", "publishing"])
-@pytest.mark.parametrize("mishap", ["lost", "stub", "damaged", (500, {}), (429, {})], ids=str)
-def test_any_write_may_fail(server, tmp_path, write, mishap):
-    wanted, server.mishaps = collected(tmp_path, bundles=2), {write: mishap}
+@pytest.mark.parametrize(
+    "mishaps", [{1: "lost"}, {2: "damaged"}, {3: "lost"}, {3: 403}, {7: "lost"}], ids=str
+)
+def test_any_write_may_fail(server, tmp_path, mishaps):
+    wanted, server.mishaps = collected(tmp_path), dict(mishaps)
     run(server)
     assert (server.mishaps, len(server.releases), server.public_with) == ({}, 1, wanted)
 
 
-def test_a_spent_quota_is_waited_out(server, tmp_path):
-    collected(tmp_path)
-    server.mishaps = {2: (403, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "900"})}
-    run(server)
-    assert server.writes[2] > 900
-
-
-def test_a_second_run_goes_on_from_where_the_first_gave_up(server, tmp_path):
-    wanted = collected(tmp_path)
-    server.mishaps = dict.fromkeys(range(4, 4 + ATTEMPTS), (503, {}))
-    with pytest.raises(Failure, match=r"gave 503.*Gave up"):
-        run(server)
-    kept = set(server.assets)
-    assert (server.releases[0]["draft"], len(kept)) == (True, 2)
-    server.releases += [{"id": 0, "tag_name": "other", "draft": False}] * 150
-    run(server)
-    assert (server.public_with, kept <= set(server.assets)) == (wanted, True)
-    assert len(server.releases) == 151
-
-    writes = len(server.writes)
-    (tmp_path / "release/assets/provenance.sigstore.json").write_text("signed again")
-    run(server)
-    collected(tmp_path, text="rebuilt")
-    with pytest.raises(Failure, match=r"published already, with other files: b0\.zip"):
-        run(server)
-    assert len(server.writes) == writes
-
-
-def test_a_draft_of_an_earlier_build_is_brought_up_to_date(server, tmp_path):
+def test_a_second_run_brings_a_draft_up_to_date_and_a_third_changes_nothing(
+    server, tmp_path, monkeypatch
+):
     collected(tmp_path, bundles=3)
-    server.mishaps = {8: (403, {})}
-    with pytest.raises(Failure, match="PATCH"):
+    monkeypatch.setattr(publish, "WAITS", ())
+    server.mishaps = {8: 403}
+    with pytest.raises(Setback, match="HTTP 403"):
         run(server)
+    (kept,) = (n for n, (_, data) in server.assets.items() if data == b"maven")
     wanted = collected(tmp_path, bundles=2, text="rebuilt")
     run(server)
-    assert server.public_with == wanted
+    assert (server.public_with, kept in server.assets) == (wanted, True)
+
+    writes = server.writes
+    (tmp_path / "release/assets/provenance.sigstore.json").write_text("signed again")
+    run(server)
+    collected(tmp_path, text="built once more")
+    with pytest.raises(Failure, match=r"published with other files: SHA256SUMS, b0\.zip"):
+        run(server)
+    assert server.writes == writes
 
 
 def test_only_the_verified_bytes_are_published(server, tmp_path):
@@ -143,33 +109,19 @@ def test_only_the_verified_bytes_are_published(server, tmp_path):
     with pytest.raises(Failure, match=r"b1\.zip is not the file that was verified"):
         run(server)
     files.remove_tree(tmp_path / "artifacts/target-b1")
-    with pytest.raises(Failure, match="target-b1 is gone"):
+    with pytest.raises(Failure, match="no artifact"):
         run(server)
     assert (server.public_with, "b1.zip" in server.files()) == (None, False)
 
 
-def test_the_disk_holds_one_bundle_at_a_time(server, tmp_path, monkeypatch):
-    collected(tmp_path, bundles=4)
-    (disk := tmp_path / "disk").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(disk))
-    held, clock = [], server.clock
-    server.clock = lambda: held.append(len(list(disk.rglob("b*.zip")))) or clock()
-    run(server)
-    assert (max(held), list(disk.iterdir())) == (1, [])
-
-
-def test_it_needs_no_package_and_a_refusal_is_final_and_shows_no_token(server, tmp_path):
-    collected(tmp_path)
-    args = [f"--{name}=x" for name in ("repository", "tag", "commit", "run")]
-    args += [f"--api={server.url}", f"--web={server.url}", tmp_path / "release"]
+def test_it_needs_no_package_and_a_refusal_is_final_and_shows_no_token(server, monkeypatch):
+    monkeypatch.setenv("GH_TOKEN", "wrong-token")
+    args = [f"--web={stand_in.WEB}", f"--repository={stand_in.REPOSITORY}", "--tag=x", "--commit=x"]
     result = subprocess.run(
         [sys.executable, "-S", "-m", "releasing.publish", *args],
         cwd=Path(publish.__file__).parents[1],
-        env=os.environ | {"GH_TOKEN": "wrong-token"},
         capture_output=True,
         text=True,
     )
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith("error: GET /repos/x/git/")
-    assert "Bad credentials" in result.stderr
-    assert "wrong-token" not in result.stderr
+    assert "Bad credentials" in result.stderr and "wrong-token" not in result.stderr
