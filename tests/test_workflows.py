@@ -53,6 +53,8 @@ def test_the_versions_are_the_projects_own():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     oldest = JOBS["ci.yml", "check"]["strategy"]["matrix"]["python"][0]
     assert project["requires-python"] == f">={oldest}"
+    newest = JOBS["ci.yml", "check"]["strategy"]["matrix"]["python"][-1]
+    assert f"--force-python {newest} " in (ROOT / ".ci/run").read_text("utf-8")
     (java,) = {step["with"]["java-version"] for step in STEPS if "java" in step.get("uses", "")}
     assert all(f"openjdk@{java}?" in pin.address for pin in tools().jdk.values())
 
