@@ -47,9 +47,9 @@ def compile_units(
 
 def link(output: str, objects: Sequence[Path], core: str, cache: Cache, *, registers: bool) -> Path:
     """Link objects to the DLL named `core`. One has `RUNTIME`, and if it `registers`, `ENTRY`."""
-    texts = sources(["base"])
-    imports = zig.declared_imports(texts["base/platform.h"]) | {
-        core: re.findall(r"^CORE [^(]*?(\w+)\(", texts["base/c_api.h"], re.MULTILINE),
+    declared = "".join(sources(["base", "guest"]).values())  # a DLL imports only what it calls
+    imports = zig.declared_imports(declared) | {
+        core: re.findall(r"^CORE [^(]*?(\w+)\(", declared, re.MULTILINE),
         "ntdll.dll": ["__chkstk"],
         # Only what the oldest runtime that a host may carry has.
         **{dll: sorted(records.old_runtime()[dll]) for dll in ("msvcp140.dll", "vcruntime140.dll")},
