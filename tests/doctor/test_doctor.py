@@ -81,15 +81,15 @@ def test_a_cycle_of_dependencies_ends(app):
     assert findings(app(ring) / "a.dll") == {}
 
 
-def test_what_a_bridge_forwards_is_checked(app):
-    def bridge(symbol):
+def test_what_an_adapter_forwards_is_checked(app):
+    def adapter(symbol):
         return fake_dll(
             exports=["?f@shim@tflite@@YAXXZ"], forwarders={KERNEL: f"tensorflow.{symbol}"}
         )
 
-    folder = app({"tensorflow.dll": CORE, "ops.dll": library("b.dll"), "b.dll": bridge(KERNEL)})
+    folder = app({"tensorflow.dll": CORE, "ops.dll": library("b.dll"), "b.dll": adapter(KERNEL)})
     assert findings(folder) == {}
-    app({"b.dll": bridge("TF_Gone")})
+    app({"b.dll": adapter("TF_Gone")})
     assert findings(folder)["missing-symbols"]["symbols"] == ["TF_Gone"]
 
 
@@ -102,6 +102,12 @@ def test_namesakes_with_other_code_are_no_copies(app):
     files = {"a/ops.dll": library(code=b"\x90"), "b/ops.dll": library(code=b"\xcc")}
     assert findings(app(files)) == {}
     assert list(findings(app({"c/renamed.dll": library(code=b"\x90")}))) == ["two-copies"]
+
+
+def test_a_guest_core_is_no_second_core_and_its_exports_are_checked(app):
+    files = {"tensorflow.dll": CORE, "old.dll": library("tfg_1.dll")}
+    assert findings(app(files | {"tfg_1.dll": fake_dll(exports=[KERNEL], version="1.15.5")})) == {}
+    assert list(findings(app({"tfg_1.dll": fake_dll(version="1.15.5")}))) == ["missing-symbols"]
 
 
 def test_a_core_in_a_jar_clashes_with_one_beside_it(app):

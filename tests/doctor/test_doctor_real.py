@@ -186,14 +186,14 @@ def test_tensorflow_net(cache, core_of, tmp_path):
     assert list(found) == ["missing-entry-point"]
     lacking = found["missing-entry-point"]
     assert "TF_StringEncodedSize: exported by TensorFlow 1.5 to 2.3" in lacking["details"]
-    assert lacking["command"] == ["oplink", "core", "2.3.4"]
+    assert lacking["command"] == ["oplink", "core", "2.3.4", "--format", "nupkg"]
 
 
 def test_avx_is_found_from_the_code(core_of):
     found = findings(core_of("core-1.12.0").path, "--cpu", "no-avx")
     assert found["no-avx"]["command"] == ["oplink", "core", "1.5.0"]
     found = findings(core_of("tfjava-0.5.0").path.parent, "--cpu", "no-avx")
-    assert "stand in for a Java host's" in found["no-avx"]["fix"]
+    assert (found["no-avx"]["command"], "TF Java" in found["no-avx"]["fix"]) == (None, True)
 
 
 def test_a_java_binding_on_an_older_core(core_of):
@@ -251,6 +251,26 @@ def test_the_adapters_libraries_in_a_jar_and_without_a_manifest(built, tmp_path,
     (folder / "lib/oplink_adapter.dll").unlink()
     found = findings(folder, "--host", "core-2.16.2", "--offline")
     assert "bundle's lib folder" in found["missing-dll"]["fix"]
+
+
+PYTHON_PAIRS = [
+    (f"{recipe}=={release.version}", host.name)
+    for recipe in lookup.recipe_names()
+    for release in lookup.recipe_targets(lookup.recipe_folder(recipe))[0].recipe.releases
+    for host in lookup.hosts().values()
+    if host.traits.is_python and WINDOWS in release.wheels and release.fits(host)
+]
+
+
+@pytest.mark.parametrize(("wheel", "host"), PYTHON_PAIRS)
+def test_upstreams_wheel_is_well_in_the_python_that_it_is_for(wheel, host, wheel_of):
+    assert findings(wheel_of(wheel), "--host", host) == {}
+
+
+def test_upstreams_wheel_in_another_python_gets_the_release_for_that_python(wheel_of):
+    found = findings(wheel_of("tensorflow-addons==0.20.0"), "--host", "python-2.14")
+    assert list(found) == ["other-version"]
+    assert "tensorflow-addons==0.22.0" in found["other-version"]["command"]
 
 
 def test_a_bundle_on_the_wrong_host(built):

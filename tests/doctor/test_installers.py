@@ -4,16 +4,12 @@ pip 26.3 and uv 0.13 had Windows as their platform, Poetry 2.5 ran under Wine, a
 folder as its mirror. Only the addresses are replaced.
 """
 
-import re
 from pathlib import Path
 
 import pytest
-from packaging.requirements import Requirement
 from support.reports import findings, report
-from support.wine_python import uv_for_windows
 
 from oplink.catalog import lookup
-from oplink.catalog.messages import table
 from oplink.doctor.messages import explain
 
 LOGS = Path(__file__).parents[1] / "data/messages"
@@ -57,7 +53,7 @@ def wheel(minor):
 def test_the_wheel_is_for_the_version_that_was_asked_for(text, minor):
     (found,) = explain(text, None)
     assert found.command == wheel(minor)
-    assert re.findall(r"python-(2\.\d+)|2\.22", found.fix) == [minor]
+    assert (f"for TensorFlow {minor}," in found.fix, "2.22" in found.fix) == (True, False)
 
 
 @pytest.mark.parametrize("text", [log("uv-text-any"), NONE_FOR + "tensorflow-text>=2.15"])
@@ -65,10 +61,12 @@ def test_with_no_bound_the_answer_says_that_the_version_is_open(text):
     assert "--project or --host names yours" in explain(text, None)[0].fix
 
 
-@pytest.mark.parametrize(("asked", "words"), [("2.9.0", "upstream's"), ("2.99.0", "none for 2.99")])
-def test_a_version_that_oplink_has_no_wheel_for_gets_no_other(asked, words):
-    (found,) = explain(f"{NONE_FOR}tensorflow-text=={asked}", None)
-    assert (found.command, words in found.fix) == (None, True)
+def test_a_version_that_oplink_has_no_wheel_for_gets_no_other():
+    (old,) = explain(f"{NONE_FOR}tensorflow-text==2.9.0", None)
+    assert old.command[:4] == ("pip", "install", "tensorflow==2.9.*", "tensorflow-text==2.9.0")
+    assert "Python 3.7 to 3.10" in old.fix
+    (unknown,) = explain(f"{NONE_FOR}tensorflow-text==2.99.0", None)
+    assert (unknown.command, "fits TensorFlow 2.99" in unknown.fix) == (None, True)
 
 
 def test_the_users_tensorflow_wins_over_the_message():
@@ -102,7 +100,7 @@ def test_a_python_project_gives_the_version_and_the_tool(tmp_path):
         return found
 
     text = answer("ModuleNotFoundError: No module named 'tensorflow_text'")
-    assert (tuple(text["command"]), "lines for uv" in text["fix"]) == (wheel("2.15"), True)
+    assert (tuple(text["command"]), "lines for uv" in text["details"][0]) == (wheel("2.15"), True)
     assert tuple(answer("KeyError: 'CaseFoldUTF8'")["command"]) == wheel("2.15")
     assert answer(log("pip-gcs"))["command"][:3] == ["uv", "add", PIN]
     assert report("doctor", "--project", tmp_path, "--offline", "--cpu", "avx")["ok"]
@@ -118,7 +116,7 @@ def test_a_python_project_gives_the_version_and_the_tool(tmp_path):
         ("maven-mirror-again", "no-artifact", "<mirrorOf>*,!oplink</mirrorOf>"),
     ],
 )
-def test_what_no_build_mends(name, code, words):
+def test_what_no_build_cures(name, code, words):
     (found,) = explain(log(name), None)
     assert (found.code, words in found.fix, found.command) == (code, True, None)
 
@@ -140,17 +138,3 @@ def test_only_oplinks_artifacts_are_blamed_on_a_mirror():
 def test_the_platforms_that_uv_lists_are_not_the_users():
     on_a_mac = log("uv-gcs").replace("macosx_12_0_arm64", "win32").replace("win_amd64", "macosx_14")
     assert "macosx" in explain(on_a_mac, None)[0].cause
-
-
-@pytest.mark.real
-@pytest.mark.parametrize("python", ["3.11", "3.12"])
-def test_the_pins_resolve_for_windows(python, tmp_path):
-    pins = next(package.pins for package in table().packages if package.pins)
-    wanted = {word for pin in pins.values() for word in pin.command if ";" in word}
-    assert {Requirement(one).name for one in wanted} == {"tensorflow-io-gcs-filesystem"}
-    (tmp_path / "in").write_text("\n".join(["tensorflow==2.18.0", *wanted]), "utf-8")
-    uv_for_windows(
-        python, "compile", "--only-binary=:all:", tmp_path / "in", "-o", tmp_path / "out"
-    )
-    pinned = re.findall(r"(?m)^tensorflow-io-gcs-filesystem==(\S+)", (tmp_path / "out").read_text())
-    assert pinned == (["0.31.0"] if python == "3.11" else [])

@@ -1,6 +1,9 @@
 import re
+import shlex
 import textwrap
+from typing import get_args
 
+import message_table
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,9 +13,9 @@ from support.tools import oplink
 
 from oplink.catalog import lookup
 from oplink.catalog.messages import table
+from oplink.doctor.facts import Facts
+from oplink.doctor.findings import Code
 from oplink.doctor.messages import decode, explain, recognise
-from oplink.models.prescription import Asker
-from oplink.resources import RECIPES
 
 JAVA = 'Exception in thread "main" java.lang.UnsatisfiedLinkError: '
 TRACEBACK = 'Traceback (most recent call last):\n  File "run.py", line 3, in <module>\n'
@@ -136,7 +139,7 @@ LOGS = {
     "text on a mac": (
         "NotFoundError: dlopen(/Users/a/site-packages/tensorflow_text/python/ops/_mst_ops.dylib, "
         "0x0006): Symbol not found: __ZN10tensorflow8OpKernelD2Ev",
-        "other-version", ["same minor version"], ["Windows"],
+        "other-version", ["minor version", "tensorflow-text==2.16.1"], ["Windows"],
     ),
     "decision forests": (
         "NotFoundError: " + PACKAGES + r"\tensorflow_decision_forests\ops\training.so not found",
@@ -222,24 +225,27 @@ def test_wrapped_text_and_markdown_get_the_answer_of_clean_text(log):
         assert explain(form, None) == clean, form
 
 
+EXAMPLES = [message for message in table().messages if message.example]
 SYSTEMS = {"windows": "", "linux": "/home/a/b\n", "macosx": "darwin\n"}
 
 
-@pytest.mark.parametrize("message", table().messages, ids=lambda message: message.name)
+@pytest.mark.parametrize("message", EXAMPLES, ids=lambda message: message.name)
 def test_each_message_of_the_table_knows_its_example(message):
     assert set(message.explains) <= {other.name for other in table().messages}
     for language in message.languages or (None, "java", "djl", "dotnet", "node", "python", "c"):
         for system in message.systems or SYSTEMS:
-            found = recognise(SYSTEMS[system] + message.example, Asker(language=language))
+            found = recognise(SYSTEMS[system] + message.example, Facts(language=language), [])
             assert {finding.code for finding in found[message.name]} == {message.code}
             assert all(finding.cause and finding.fix for finding in found[message.name])
 
 
-def test_the_troubleshooting_page_lists_the_table():
-    page = (RECIPES.parent / "docs/troubleshooting.md").read_text("utf-8")
-    section = page.partition("\n## Messages\n")[2].partition("\n## ")[0]
-    listed = re.findall(r"(?m)^\| ``? ?(.+?) ?``? \| `([\w-]+)` \|", section)
-    assert listed == [(message.example, message.code) for message in table().messages]
+def test_the_troubleshooting_page_has_the_table_and_a_true_example(monkeypatch):
+    page = message_table.PAGE.read_text("utf-8")
+    assert page == message_table.updated()
+    assert tuple(table().codes) == get_args(Code)
+    command, output = re.findall(r"(?s)```\w+\n(.*?)```", page)[:2]
+    monkeypatch.setenv("COLUMNS", "100")
+    assert printed(*shlex.split(command)[1:]) == (1, output)
 
 
 def test_the_host_decides_the_language():
@@ -255,13 +261,14 @@ def test_a_message_is_answered_for_the_core_that_was_given(tmp_path):
     core = tmp_path / "tensorflow.dll"
     assert answer("2.4.1")["command"] == ["oplink", "build", "tensorflow-text", "--core", str(core)]
     old = answer("2.3.1")
-    assert (old["command"], "fits TensorFlow 2.3" in old["fix"]) == (None, True)
+    assert (old["command"], "built for TensorFlow 2.3" in old["details"][0]) == (None, True)
 
 
 def test_a_warning_is_not_called_a_problem():
     assert report("doctor", "--error", CUDA)["findings"][0]["warning"]
     lines = printed("doctor", "--error", CUDA)[1].splitlines()
-    assert (lines[0].split()[0], lines[-1]) == ("warning:", "1 warning found.")
+    labels = [line.split()[0] for line in lines if line[:1].isalnum()]
+    assert (labels, lines[-1]) == (["fix:", "warning:", "1"], "1 warning found.")
 
 
 def codes(text):

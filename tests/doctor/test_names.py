@@ -18,7 +18,7 @@ REPORTS = Path(__file__).parents[1] / "data/messages/reports.tsv"
 ROWS = [line.split("\t")[0] for line in REPORTS.read_text("utf-8").splitlines()[1:]]
 GCS = (
     "no-wheel",
-    ["Keep your version of TensorFlow", "==0.31.0; sys_platform", "3.11", "2.18 does not ask"],
+    ["Keep your version of TensorFlow", "==0.31.0; sys_platform", "3.11", "does not ask"],
     ["oplink build "],
 )
 # For each row: the code, words that the answer must have, and words that it must not.
@@ -120,8 +120,8 @@ WORDINGS = [
     ("System.DllNotFoundException: Unable to load shared library 'tensorflow': libtensorflow: "
      "cannot open shared object file", "missing-dll", False, "linux-x86_64"),
     ("Expected a non-negative size, got -25536 [Op:TFText>FastSentencepieceTokenize]",
-     "known-broken", False, "Build it again"),
-    ("Expected a non-negative size, got -25536", "known-broken", False, "Build it again"),
+     "known-broken", False, "wheel again"),
+    ("Expected a non-negative size, got -25536", "known-broken", False, "wheel again"),
 ]  # fmt: skip
 
 
@@ -162,7 +162,7 @@ def test_with_no_name_that_is_at_fault_there_is_no_cause(text):
     assert [found.code for found in explain(text, None)] == ["unknown-message"]
 
 
-def test_a_mended_fault_is_built_again_for_the_users_host():
+def test_a_patched_fault_is_built_again_for_the_users_host():
     for name in ("lookup-table", "large-call"):
         (found,) = explain(table().message(name).example, lookup.host("core-2.22.0"))
         assert found.command == ("oplink", "build", "tensorflow-text", "--host", "core-2.22.0")

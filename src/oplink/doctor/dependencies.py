@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from oplink.binary import cuda
 from oplink.catalog import records
 from oplink.catalog.rules import rules
+from oplink.catalog.targets import ROUTES
+from oplink.doctor.advice import stated
 from oplink.doctor.examine import File, is_tensorflow_symbol
 from oplink.doctor.findings import Finding, readable, some
 from oplink.doctor.setting import CoreInUse, Setting
@@ -14,12 +18,6 @@ from oplink.hosts.cut_core import STUB_FILE
 Chain = tuple[File, ...]
 _MUTEX_RUNTIME = (14, 40)
 _CARRIED = (14, 29)  # by TF Java's and DJL's jars
-INSTALL_RUNTIME = ("winget", "install", "--exact", "--id", "Microsoft.VCRedist.2015+.x64")
-RUNTIME_FIX = "Install the Microsoft Visual C++ Redistributable for x64."
-MUTEX_FIX = (
-    "Either replace the older msvcp140.dll with that of a current VC runtime (a newer JDK may "
-    "carry one), or compile the DLL with /D_DISABLE_CONSTEXPR_MUTEX_CONSTRUCTOR."
-)
 
 
 @dataclass
@@ -118,13 +116,15 @@ def _check_runtime(
             f"which is version {version[0]}.{version[1]}. Expect a crash at its first std::mutex: "
             "an access violation (0xC0000005) in msvcp140.dll, or error 1114 while it loads."
         )
-        result.findings.append(Finding("old-runtime", cause, MUTEX_FIX, files=(file.label,)))
+        result.findings.append(
+            replace(stated("old-runtime", setting.given), cause=cause, files=(file.label,))
+        )
 
 
 def _skips_mutex_setup(file: File, dll: str) -> bool:
     """Newer headers construct a mutex without the runtime's help, unless told not to."""
     bundle = file.place.bundle
-    if bundle and bundle.route == "source":
+    if bundle and ROUTES[bundle.route].compiles:
         return False
     symbols = set(file.wants[dll])
     # LLVM's linker, which links TensorFlow's newer cores, always calls itself 14.0.
@@ -140,7 +140,7 @@ def _unusable(found: File, chain: Chain) -> Finding:
     return Finding(
         "damaged" if found.kind == "damaged" else "wrong-format",
         f"{found.label}, which {chain[-1].name} needs, is {found.description}.",
-        "Replace it with a whole, 64-bit x86 Windows DLL.",
+        f"Replace {found.name} with a whole, 64-bit x86 Windows DLL.",
         details=(_path(chain, found.name),),
         files=(found.label,),
     )
@@ -151,7 +151,7 @@ def _lacking(file: File, provider: File, symbols: Sequence[str]) -> list[Finding
     missing = readable(s for s in symbols if s not in provider.exports and not s.startswith("#"))
     if not missing:
         return []
-    newer = "Replace it with that of a current VC runtime."
+    newer = f"Replace {provider.name} with that of a current VC runtime."
     return [
         Finding(
             "missing-symbols",
@@ -180,10 +180,10 @@ def missing_dlls(missing: Sequence[tuple[str, Chain]], setting: Setting) -> Iter
             late = " It runs on the processor without it." if chain[-1].late_cuda == dll else ""
             wanted = cuda_wanted([dll for dll, _ in group])
             cause = f"{chain[-1].label} is built for a GPU, and lacks {wanted}{where}."
-            yield Finding("missing-cuda", cause + late, cuda_fix(wanted), None, details, labels)
+            fix = stated("cuda-required", setting.given, cuda=wanted).fix
+            yield Finding("missing-cuda", cause + late, fix, None, details, labels)
         elif key == "runtime":
-            cause = "The VC runtime is not installed, or is too old to have every DLL."
-            yield Finding("missing-dll", cause, RUNTIME_FIX, INSTALL_RUNTIME, details, labels)
+            yield replace(stated("no-runtime", setting.given), details=details, files=labels)
         else:
             cause = f"{dll} is missing{where}, and {chain[-1].name} needs it."
             fix = _where_to_get(dll, chain, setting)
@@ -199,26 +199,18 @@ def cuda_wanted(dlls: Sequence[str]) -> str:
     return ", ".join(wanted) or f"the CUDA that has {dlls[0]}"
 
 
-def cuda_fix(wanted: str) -> str:
-    return f"Install {wanted} from NVIDIA and put the bin folders on PATH, or use a CPU core."
-
-
 def _where_to_get(dll: str, chain: Chain, setting: Setting) -> str:
     name, user = dll.lower(), chain[-1]
     if copy := next((file for file in setting.files if file.name.lower() == name), None):
-        return f"Windows does not look in other folders: copy {copy.label} beside {chain[0].name}."
-    if name.endswith("d.dll") and name.replace("d.dll", ".dll") in rules().vc_runtime | {
-        "ucrtbase.dll"
-    }:
-        return f"It is the debug runtime, which only Visual Studio has: build {user.name} with /MD."
+        return f"Copy {copy.label} beside {chain[0].name}: Windows does not look in other folders."
+    if name.replace("d.dll", ".dll") in {*rules().vc_runtime, "ucrtbase.dll"}:
+        return f"Build {user.name} with /MD: only Visual Studio has the debug runtime."
     if name == "mklml.dll":
-        return "It is Intel's MKL-ML. For JavaCPP's core, it is in the jar of org.bytedeco:mkl-dnn."
+        return f"Add Intel's {dll}. For JavaCPP's core, it is in the jar of org.bytedeco:mkl-dnn."
     if name == "libiomp5md.dll":
-        return "It is Intel's OpenMP runtime: take it from the jar or wheel that the core came in."
+        return f"Take {dll}, Intel's OpenMP runtime, from the jar or wheel that the core came in."
     if name == STUB_FILE or name.startswith("oplink_") or user.place.bundle:
-        return f"It is in the bundle's lib folder, all of which must stay beside {user.name}."
+        return f"Keep all of the bundle's lib folder, which has {dll}, beside {user.name}."
     if any(map(is_tensorflow_symbol, user.wants[dll])):
-        return (
-            "It is a core, or a bridge to one: put it beside the library, or use `oplink relink`."
-        )
-    return f"Take it from the package that {user.name} came in, and put it beside {chain[0].name}."
+        return f"Put {dll}, a core or an adapter, beside the library, or use `oplink relink`."
+    return f"Take {dll} from the package that {user.name} came in. Put it beside {chain[0].name}."

@@ -1,7 +1,8 @@
 """`oplink doctor`: examine files, pair each with its core, and gather the findings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -10,19 +11,18 @@ from msgspec import Struct
 from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, Host, minor
-from oplink.catalog.messages import Language
 from oplink.catalog.rules import rules
 from oplink.doctor import advice, dependencies, fit, outdated, surroundings
 from oplink.doctor.examine import File, Kind, Place, examine
+from oplink.doctor.facts import Facts
 from oplink.doctor.findings import Finding, ordered
 from oplink.doctor.fit import Use
-from oplink.doctor.messages import explain
+from oplink.doctor.messages import recognise
 from oplink.doctor.scan import scan
 from oplink.doctor.setting import CoreInUse, Setting, read_java
 from oplink.errors import InputError
 from oplink.hosts import provide
 from oplink.hosts.redirect import REDIRECT_FILE
-from oplink.models.prescription import Asker
 from oplink.projects.recognise import host_of
 
 
@@ -50,38 +50,34 @@ class DoctorReport(Struct, frozen=True):
 class Question:
     inputs: Sequence[Path] = ()
     message: str | None = None
-    host: Host | None = None
+    given: Facts = field(default_factory=Facts)
     core: Path | None = None
     java: Path | None = None
     system: tuple[Path, ...] | None = None
     has_avx: bool | None = None
-    language: Language | None = None
-    tool: str | None = None
-    """What builds the project, or installs its packages."""
 
 
 def diagnose(question: Question, cache: Cache) -> DoctorReport:
     findings: list[Finding] = []
     notes: list[str] = []
     described: list[FileInfo] = []
-    asker = Asker(question.host)
+    user = question.given
     if question.inputs or question.core or question.java or question.message is None:
         java = read_java(question.java) if question.java else None
         with cache.scratch() as scratch:
             files = [examine(place) for place in scan(question.inputs, scratch)]
-            setting = Setting(files, java, question.system, question.has_avx)
-            cores = _Cores(setting, cache, question.host, _given_core(question, files, scratch))
+            setting = Setting(files, user, java, question.system, question.has_avx)
+            cores = _Cores(setting, cache, user.host, _given_core(question, files, scratch))
             findings += _check(setting, cores, notes)
             listed = [f for f in files if f.place.named or f.kind in surroundings.USES_TENSORFLOW]
             listed += [f for f in files if f not in listed and f.place.bundle]
             listed += [cores.file] if cores.file and cores.file not in listed else []
             described = [_described(file, cores) for file in listed]
-            asker = advice.asker_of(core) if (core := cores.only()) else asker
+            user = setting.user(cores.only())
             notes += _hosts_of_jars(question.inputs, files)
     found = list(ordered(findings))
     if question.message is not None:
-        asker = replace(asker, language=question.language or asker.language, tool=question.tool)
-        found += explain(question.message, question.host, asker)
+        found += chain(*recognise(question.message, user, notes).values())
     elif not question.inputs:
         notes.append("No op library was named, so none was checked.")
     return DoctorReport(
@@ -165,13 +161,16 @@ class _Cores:
         cores = [core for core in (*beside, *self.setting.files) if core and core.kind == "core"]
         if place.bundle:  # another bundle's core is not this one's
             cores = [c for c in cores if not c.place.bundle or c.place.group == place.group]
+        # A wheel of TensorFlow 1 that is named alone is asked about for other languages.
+        apart = (
+            c for c in self.setting.files if not place.archive or c.place.archive != place.archive
+        )
+        cores = cores or [
+            c for c in apart if c.kind == "python-core" and c.name.lower() in imported
+        ]
+        cores.sort(key=lambda c: (c.name.lower() not in imported, c.place.group != place.group))
         if cores:
-            return self.of_file(
-                min(
-                    cores,
-                    key=lambda c: (c.name.lower() not in imported, c.place.group != place.group),
-                )
-            )
+            return self.of_file(cores[0])
         host = lookup.hosts().get(place.bundle.host.name) if place.bundle else None
         return self.of_host(host) if host else None
 
@@ -192,7 +191,7 @@ def _hosts_of_jars(inputs: Sequence[Path], files: Sequence[File]) -> Iterator[st
 
 def _check(setting: Setting, cores: _Cores, notes: list[str]) -> Iterator[Finding]:
     files = setting.files
-    yield from surroundings.unusable(files, cores.given())
+    yield from surroundings.unusable(files, setting.user(cores.given()))
     yield from surroundings.clashes(setting)
     yield from surroundings.python_extensions(files, cores.only())
     if setting.java:
@@ -210,19 +209,19 @@ def _check(setting: Setting, cores: _Cores, notes: list[str]) -> Iterator[Findin
             for dll, symbols in () if is_core else walk.of_core.items():
                 uses.append(_settled(Use(file, dll, tuple(symbols), core), cores))
     yield from dependencies.missing_dlls(missing, setting)
-    yield from fit.library_findings([use for use in uses if use.file.kind != "binding"])
+    yield from fit.library_findings([use for use in uses if use.file.kind != "binding"], setting)
     yield from outdated.findings(uses)
     for use in (use for use in uses if use.file.kind == "binding"):
-        yield from fit.binding_findings(use) if use.core else _no_core(use)
+        yield from fit.binding_findings(use, setting)
     for file in (file for file in files if file.kind == "python-core"):
         if not uses and (file.place.named or not cores.given()):
-            yield _python_core(file)
+            yield from _python_core(file, setting.user(cores.given()))
 
     in_use = [cores.given(), *(use.core for use in uses)]
     in_use += [cores.of_file(file) for file in files if file.kind == "core"]
     for core in dict.fromkeys(filter(None, in_use)):
         if core.needs_avx and setting.has_avx is False:
-            yield surroundings.avx_finding(core, uses)
+            yield surroundings.avx_finding(core, uses, setting.user(core))
         elif core.needs_avx:
             notes.append(f"{core} needs a processor with AVX.")
         if core.file is None:
@@ -242,28 +241,12 @@ def _settled(use: Use, cores: _Cores) -> Use:
     return use
 
 
-def _no_core(use: Use) -> Iterator[Finding]:
-    """A program's folder must hold its binding's core. A package need not."""
-    place = use.file.place
-    if place.group and not place.archive:
-        known = [name for name in use.symbols if name in records.symbols()]
-        yield Finding(
-            "missing-dll",
-            f"{place.label} calls {use.dll}, and {place.group} holds no usable core.",
-            "Add the core that the binding came with, or make one and copy in its lib folder.",
-            advice.core_command(advice.nearest_core(None, known)),
-            files=(place.label,),
-        )
-
-
-def _python_core(file: File) -> Finding:
-    return Finding(
-        "python-core",
-        f"{file.label} is {file.description}. It imports Python, so no other language can load it.",
-        "Make a standalone core.",
-        advice.core_command(advice.nearest_core(file.tensorflow[0], ())),
-        files=(file.label,),
-    )
+def _python_core(file: File, user: Facts) -> Iterator[Finding]:
+    cause = f"{file.label} is {file.description}. No other language can load it."
+    command = advice.core_command(advice.nearest(advice.cores(user), file.tensorflow[0]), user)
+    fix = "Make a standalone core." if command else "Use the core of your host's own jar."
+    if user.language != "python":
+        yield Finding("python-core", cause, fix, command, files=(file.label,))
 
 
 def _limits(setting: Setting, uses: Sequence[Use]) -> Iterator[str]:

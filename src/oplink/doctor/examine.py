@@ -3,7 +3,7 @@
 import hashlib
 import mmap
 import struct
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -19,7 +19,7 @@ from oplink.catalog.hosts import span
 from oplink.catalog.rules import rules
 from oplink.errors import InputError
 from oplink.linking.libraries import is_python_extension, library_name
-from oplink.models.offers import catalog_targets, library_ops
+from oplink.models.offers import known_libraries
 
 Kind = Literal[
     "core",
@@ -94,6 +94,10 @@ class File:
         return self.place.path.name
 
 
+def named_first(labels: Sequence[str]) -> str:
+    return labels[0] + (f" (with {len(labels) - 1} more like it)" if labels[1:] else "")
+
+
 def examine(place: Place) -> File:
     head = read_head(place.path)
     identity = identify(head)
@@ -139,6 +143,8 @@ def _image(place: Place, image: Image) -> File:
     )
     used = [name for names in wants.values() for name in names if is_tensorflow_symbol(name)]
     if version := core_version(image):
+        if file.name.lower().startswith("tfg_"):  # it serves a bundle's libraries, not the host
+            return replace(file, description=f"a guest core of TensorFlow {version}")
         python = is_python_extension(image)
         return replace(
             file,
@@ -161,7 +167,7 @@ def _image(place: Place, image: Image) -> File:
     if is_c_api(used) and not _C_OP_API.intersection(used):
         return replace(file, kind="binding", description="a client of the C API")
     if any(rules().is_core(dll) for dll, _ in image.forwarders.values()):
-        return replace(file, description="a bridge to a core")
+        return replace(file, description="a DLL that forwards to a core")
     # The C API is stable, so a library that keeps to it belongs to no one version.
     imported = () if is_c_api(used) else (name for names in wants.values() for name in names)
     versions = tuple(records.versions_exporting(imported))
@@ -195,11 +201,7 @@ def _file_version(image: Image) -> tuple[int, int] | None:
 def _catalog_library(file_name: str, image: Image) -> tuple[str, str] | None:
     """The library whose op names the file holds. Its own name only says which to try first."""
     name = library_name(file_name)
-    known = {
-        (target.recipe.name, library, ops)
-        for target in catalog_targets()
-        for library, ops in library_ops(target).items()
-    }
+    known = {(target.recipe.name, library, ops) for target, library, ops in known_libraries()}
     for recipe, library, ops in sorted(known, key=lambda k: (k[1] != name, -len(k[2]), k[:2])):
         held = (image.data.find(op.encode() + b"\0") >= 0 for op in sorted(ops))
         if (any(held) or not ops) if library == name else (ops and all(held)):

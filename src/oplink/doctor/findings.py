@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from oplink.binary.demangle import demangle
+from oplink.models.prescription import Command
 
 # In the order of the report: a cause stands before those that it would hide or bring about.
 Code = Literal[
@@ -47,7 +47,6 @@ Code = Literal[
     "unknown-message",
     "notice",
 ]
-Command = tuple[str, ...]
 _SHOWN = 8
 
 
@@ -65,11 +64,6 @@ class Finding(Struct, frozen=True):
     """Whether it explains a line of a log that stops no program."""
     inferred: bool = False
     """Whether it rests on a name in a message whose wording oplink does not know."""
-
-
-def inferred(finding: Finding, name: str) -> Finding:
-    cause = f"{finding.cause} This is an inference from {name}: oplink does not know the wording."
-    return replace(finding, cause=cause, inferred=True)
 
 
 def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:

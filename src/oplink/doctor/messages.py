@@ -1,37 +1,48 @@
 """Explaining a pasted error message, stack trace or log, from recipes/messages.toml."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
-from msgspec import convert
 from msgspec.structs import replace
 
 from oplink import files
 from oplink.catalog.hosts import Host
-from oplink.catalog.messages import Message, Reader, table
-from oplink.doctor.findings import Code, Finding, inferred
-from oplink.doctor.logs import link_answers, load_answers, model_answers, names, package_answers
-from oplink.doctor.logs.origin import Origin, read_origin
-from oplink.doctor.logs.text import Hit, Log
+from oplink.catalog.messages import Message, table
+from oplink.doctor import advice
+from oplink.doctor.facts import Facts
+from oplink.doctor.findings import Finding
+from oplink.doctor.logs import libraries, ops, symbols
+from oplink.doctor.logs.clues import read_facts
+from oplink.doctor.logs.sighting import Sighting
+from oplink.doctor.logs.text import Log
 from oplink.errors import InputError
 from oplink.models.prescription import Asker
 
 LONGEST = 32 << 20
 """The most of a log that is read, in bytes or characters."""
-_READERS: dict[Reader, Callable[[Message, Sequence[Hit], Origin], Iterable[Finding]]] = {
-    "op": model_answers.unregistered,
-    "kernel": model_answers.no_kernel,
-    "attribute": model_answers.attribute,
-    "library": load_answers.library,
-    "entry-point": load_answers.entry_point,
-    "cuda": load_answers.cuda,
-    "rebuild": load_answers.rebuild,
-    "package": package_answers.mismatch,
-    "no-wheel": package_answers.no_wheel,
-    "no-import": package_answers.no_import,
-    "forests": package_answers.forests,
-    "symbol": link_answers.symbol,
-    "header": link_answers.header,
-    "other-runtime": names.other_runtime,
+_READERS: dict[str, Callable[[Sighting], Iterable[Finding]]] = {
+    "": lambda seen: [seen.answer()],
+    "op": ops.unregistered,
+    "kernel": ops.no_kernel,
+    "attribute": ops.attribute,
+    "other-runtime": ops.other_runtime,
+    "not-found": libraries.not_found,
+    "library": libraries.library,
+    "cuda": libraries.cuda,
+    "package": libraries.package,
+    "no-wheel": libraries.no_wheel,
+    "entry-point": symbols.entry_point,
+    "symbol": symbols.symbol,
+    "c-header": symbols.c_header,
+    "rust": symbols.rust,
+}
+_KNOWN: dict[str, Callable[[str], object]] = {
+    "": bool,
+    "library-op": ops.of_a_library,
+    "only-an-op": ops.only_an_op,
+    "op-that-may-be-absent": ops.may_be_absent,
+    "library": lambda name: advice.Lack.of_files([name], "").recipes,
+    "function": symbols.is_function,
+    "rare-function": symbols.is_rare_function,
 }
 
 
@@ -48,67 +59,64 @@ def _require_within_limit(size: int) -> None:
         )
 
 
-def explain(message: str, host: Host | None, asker: Asker | None = None) -> list[Finding]:
+def explain(text: str, host: Host | None, asker: Asker | None = None) -> list[Finding]:
     """The cause first, and warnings last. `asker` says more of the user than `host` does."""
-    return [one for found in recognise(message, asker or Asker(host)).values() for one in found]
+    given = Facts(**vars(asker or Asker(host)))
+    return [one for found in recognise(text, given, []).values() for one in found]
 
 
-def recognise(text: str, given: Asker) -> dict[str, list[Finding]]:
+def recognise(text: str, given: Facts, notes: list[str]) -> dict[str, list[Finding]]:
     """The findings of each message in the text that is worth reporting, by the message's name."""
     _require_within_limit(len(text))
-    origin = read_origin(Log(text), given)
-    messages = {message.name: message for message in table().messages}
-    found = {}
+    user = read_facts(log := Log(text), given, notes)
+    found: dict[str, list[Finding]] = {}
     # Warnings are read first, to keep their words from being taken for an error's.
-    for message in sorted(messages.values(), key=lambda message: message.weight != "warning"):
-        if findings := _findings(message, origin):
+    for message in sorted(table().messages, key=lambda message: message.weight != "warning"):
+        if message.weight != "inference" and (findings := _findings(message, log, user)):
             found[message.name] = findings
-        if findings and message.weight == "warning":
-            origin.log.hide(message.says)
-    needless = {name for one in found for name in messages[one].explains}
+            log.hide(message.says if message.weight == "warning" else ())
+    needless = {name for one in found for name in table().message(one).explains}
 
     def of(weight: str) -> dict[str, list[Finding]]:
-        names = (name for name in messages if messages[name].weight == weight)
+        names = (one.name for one in table().messages if one.weight == weight)
         return {name: found[name] for name in names if name in found and name not in needless}
 
     errors = of("cause") or of("symptom")
     rest = of("warning") or ({} if errors else of("notice"))
-    failed = any(origin.log.says(clue.says) for clue in table().clues if clue.failure)
-    known = any(messages[name].code != "unknown-message" for name in errors)
-    if not known and (errors or failed or not rest):
-        guesses = names.infer(origin)
-        errors = {"names": guesses} if guesses else errors or {"unknown": [_unknown(origin)]}
-    return errors | rest
+    failed = any(log.says(clue.says) for clue in table().clues if clue.failure)
+    if any(one.code != "unknown-message" for name in errors for one in errors[name]):
+        return errors | rest
+    for message in table().messages if errors or failed or not rest else ():
+        if message.weight == "inference" and (findings := _findings(message, log, user)):
+            return {message.name: findings} | rest
+    unknown = {"unknown": [advice.stated("unknown", user)]} if failed or not rest else {}
+    return (errors or unknown) | rest
 
 
-def _findings(message: Message, origin: Origin) -> list[Finding]:
-    if message.languages and origin.asker.language not in message.languages:
+def _findings(message: Message, log: Log, user: Facts) -> list[Finding]:
+    limits = (message.languages, user.language), (message.systems, user.system)
+    if any(allowed and own not in allowed for allowed, own in limits):
         return []
-    if message.systems and origin.system not in message.systems:
-        return []
-    log = origin.log
     if message.needs and not log.says(message.needs):
         return []
     hits = list(log.hits(message.says))
-    numbers = message.numbers if origin.system == "windows" and not hits else ()
-    code = next(filter(log.has_code, numbers), None)
-    if (message.says and not hits and not code) or log.says(message.unless):
+    if message.names and not hits:
+        hits = log.first_name(message.names, _KNOWN[message.known], message.near, message.contrary)
+    code = next(filter(log.has_code, message.numbers if user.on_windows and not hits else ()), None)
+    if not (hits or code) or log.says(message.unless):
         return []
-    if message.reader:
-        found = list(_READERS[message.reader](message, hits, origin))
-    else:
-        answer = origin.answer(message, **(hits[0].names if hits else {}))
-        found = [Finding(convert(message.code, Code), *answer)]
+    answer = table().message(message.like or message.name)
+    found = list(_READERS[message.reader or answer.reader](Sighting(answer, hits, log, user)))
     if code:
-        name = f"the code 0x{code:X}" if code >> 16 else f"the code {code}"
-        found = [inferred(one, name) for one in found]
+        return [
+            _inferred(one, f"the code {f'0x{code:X}' if code >> 16 else code}") for one in found
+        ]
+    if message.weight == "inference":
+        name = next(iter(hits[0].names.values()))
+        return [_inferred(one, f"the name {name}") for one in found]
     return [replace(one, warning=message.weight in ("warning", "notice")) for one in found]
 
 
-def _unknown(origin: Origin) -> Finding:
-    fix = f"Give the whole log, if this is a part. {table().examine}"
-    if origin.asker.language in ("dotnet", "node", "python"):
-        fix = (
-            "Give the whole log, if this is a part, or run `oplink doctor` on the program's folder."
-        )
-    return Finding("unknown-message", "The text has no error that oplink knows.", fix)
+def _inferred(finding: Finding, name: str) -> Finding:
+    cause = f"{finding.cause} This is an inference from {name}: oplink does not know the wording."
+    return replace(finding, cause=cause, inferred=True)

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from oplink.binary.identify import Identity, identify, read_head
@@ -12,7 +12,9 @@ from oplink.catalog import records
 from oplink.catalog.hosts import Host, minor
 from oplink.catalog.rules import rules
 from oplink.doctor.examine import File, Place, examine
+from oplink.doctor.facts import Facts
 from oplink.errors import InputError
+from oplink.models.prescription import language_of
 from oplink.projects.recognise import host_of
 
 _LEGACY = "tensorflow_jni.dll"
@@ -61,12 +63,30 @@ class CoreInUse:
         return self.name == _LEGACY
 
     @property
+    def is_python(self) -> bool:
+        return self.name in rules().python_cores
+
+    @property
     def argument(self) -> str | None:
         """What --core takes for it. None if no op library can be linked to it that way."""
-        if self.file is None or self.is_legacy_java:
+        if self.file is None or self.is_legacy_java or self.is_python:
             return None
         findable = not self.file.place.archive or self.name in rules().standalone_cores
         return self.file.place.source if findable else None
+
+    def user(self, given: Facts) -> Facts:
+        """Who has this core. Commands name it as it was given, where a build can take that."""
+        if self.host and (self.is_named_host or self.argument is None):
+            return replace(given, host=self.host, language=None).speaking(given.language)
+        if self.is_python:
+            return replace(given, language="python", versions=frozenset([self.minor]))
+        own = replace(
+            given, host=Host("file", "file", self.tensorflow, {}), core_file=self.argument
+        )
+        # The same tensorflow.dll serves TF Java and C, so only a jar tells the language.
+        in_jar = self.host and str(self.argument).lower().endswith(".jar")
+        language = language_of(self.host) if self.host and in_jar else None
+        return own.speaking("java" if self.is_legacy_java else language)
 
     def lacks(self, symbols: Iterable[str]) -> list[str]:
         """From the records, only those that no core of this version exports."""
@@ -112,6 +132,7 @@ def system_folders() -> tuple[Path, ...] | None:
 @dataclass
 class Setting:
     files: list[File]
+    given: Facts
     java: Java | None = None
     system: tuple[Path, ...] | None = None
     """None if the machine that will load the files is out of sight."""
@@ -121,6 +142,14 @@ class Setting:
 
     def __post_init__(self) -> None:
         self._examined = {file.place.path.resolve(): file for file in self.files}
+        for file in (file for file in self.files if file.kind == "binding"):
+            in_java = any(name.startswith("Java_") for name in file.exports)
+            self.given = self.given.speaking(
+                "dotnet" if file.managed else "java" if in_java else None
+            )
+
+    def user(self, core: CoreInUse | None) -> Facts:
+        return core.user(self.given) if core else self.given
 
     def find(self, folder: Path, dll: str) -> Path | None:
         """As Windows would, whatever the case of the name."""

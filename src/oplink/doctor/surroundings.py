@@ -1,24 +1,25 @@
 """Faults that are not in any import table: formats, clashes, the JVM, paths and the processor."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from oplink.binary.identify import WINDOWS_X64
 from oplink.catalog import records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.rules import rules
 from oplink.doctor import advice
-from oplink.doctor.examine import File
-from oplink.doctor.findings import Command, Finding, some
+from oplink.doctor.advice import Advice, Lack
+from oplink.doctor.examine import File, named_first
+from oplink.doctor.facts import Facts
+from oplink.doctor.findings import Finding, some
 from oplink.doctor.fit import Use
 from oplink.doctor.setting import CoreInUse, Java, Setting
 from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.linking.libraries import library_name
-from oplink.models.offers import catalog_targets, library_ops
 
 USES_TENSORFLOW = ("core", "python-core", "op-library", "binding")
-JAVA_FIX = "Install a 64-bit x86 JDK for Windows, and point JAVA_HOME at it."
-ENCODING_FIX = "Start Java with -Dfile.encoding=UTF-8, use JDK 18 or later, or use an ASCII path."
 _OTHER_PLATFORM = re.compile(
     r"(?i)[/\\](linux|darwin|mac|macosx?|osx|android|win(dows)?-(x86|arm|arm64))(-\w+)*[/\\]"
 )
@@ -31,37 +32,25 @@ def is_for_another_platform(file: File) -> bool:
     return file.place.bundle is not None and file.place.bundle.platform != WINDOWS
 
 
-def unusable(files: Sequence[File], core: CoreInUse | None) -> Iterator[Finding]:
+def unusable(files: Sequence[File], user: Facts) -> Iterator[Finding]:
     groups: dict[tuple[object, ...], list[File]] = {}
     for file in files:
         if file.kind in ("foreign", "damaged") and _matters(file, files):
             groups.setdefault((file.place.archive, file.description), []).append(file)
     for group in groups.values():
         file, labels = group[0], tuple(file.label for file in group)
-        who = file.label + (f" (with {len(group) - 1} more like it)" if group[1:] else "")
+        cause = f"{named_first(labels)} is {file.description}"
         if file.kind == "damaged":
-            cause = f"{who} is {file.description}."
-            yield Finding("damaged", cause, "Download or copy it again.", files=labels)
+            yield Finding("damaged", f"{cause}.", "Download or copy the file again.", files=labels)
             continue
-        fix = "Use the file from a win_amd64 wheel or a windows-x86_64 package."
-        command: Command | None = None
+        offer = Advice("Use the file from a win_amd64 wheel or a windows-x86_64 package.")
+        lack = Lack.of_files({library_name(one.name) for one in group}, file.label)
         if file.format == "lfs":
-            fix, command = "Fetch the real file, in its repository.", ("git", "lfs", "pull")
-        elif build := _windows_build(group, core):
-            fix, command = "Build the Windows libraries.", build
-        cause = f"{who} is {file.description}, not a 64-bit x86 Windows DLL."
-        yield Finding("wrong-format", cause, fix, command, files=labels)
-
-
-def _windows_build(files: Sequence[File], core: CoreInUse | None) -> Command | None:
-    """Of the recipe that has the most of these libraries."""
-    names = {library_name(file.name) for file in files}
-    held = {(t.recipe.name, frozenset(names & library_ops(t).keys())) for t in catalog_targets()}
-    most = max(len(libraries) for _, libraries in held)
-    recipes = sorted((recipe, sorted(found)) for recipe, found in held if len(found) == most > 0)
-    named = [one for one in recipes if one[0].rpartition("-")[2] in files[0].label]
-    commands = (advice.build_command(recipe, core, (), found) for recipe, found in named or recipes)
-    return next(filter(None, commands), None)
+            offer = Advice("Fetch the real file, in its repository.", ("git", "lfs", "pull"))
+        elif lack.recipes and (built := advice.obtain(lack, user)).command:
+            offer = built
+        cause += ", not a 64-bit x86 Windows DLL."
+        yield Finding("wrong-format", cause, offer.fix, offer.command, offer.details, labels)
 
 
 def _matters(file: File, files: Sequence[File]) -> bool:
@@ -109,13 +98,13 @@ def python_extensions(files: Sequence[File], core: CoreInUse | None) -> Iterator
     """A wheel has some beside its op libraries. One that is meant for a core is a mistake."""
     of_a_wheel = any(f.kind != "python-extension" and _needs_pythons_core(f) for f in files)
     of_a_wheel |= any(file.kind == "python-core" for file in files)
-    for file in (file for file in files if core and file.kind == "python-extension"):
+    for file in (f for f in files if core and not core.is_python and f.kind == "python-extension"):
         if file.place.named or (_needs_pythons_core(file) and not of_a_wheel):
             yield Finding(
                 "python-extension",
                 f"{file.label} is {file.description}, not an op library. Only Python can load it, "
                 f"and {core} cannot.",
-                "Leave it out: a model needs only op libraries. `oplink needs MODEL` names them.",
+                "Leave the file out. `oplink needs MODEL` names the libraries that a model needs.",
                 files=(file.label,),
             )
 
@@ -141,7 +130,7 @@ def clashes(setting: Setting) -> Iterator[Finding]:
                 "two-cores",
                 f"There are {len(group)} cores, and a process can use only one. Ops that register "
                 'in one are unknown to the other ("Cannot parse OpList").',
-                "Keep the one that your binding came with, and remove the rest.",
+                "Keep the core that your binding came with, and remove the rest.",
                 details=tuple(f"{core.label}: {core.description}" for core in group),
                 files=tuple(core.label for core in group),
             )
@@ -151,45 +140,28 @@ def clashes(setting: Setting) -> Iterator[Finding]:
             "two-copies",
             f"There are {len(group)} copies of one op library. Loading two registers its ops "
             'twice ("Multiple OpKernel registrations match").',
-            "Keep one, and remove the rest.",
+            "Keep one copy, and remove the rest.",
             details=some(labels),
             files=labels,
         )
 
 
-def java_findings(java: Java, files: Iterable[File]) -> Iterator[Finding]:
-    files = list(files)
+def java_findings(java: Java, files: Sequence[File]) -> Iterator[Finding]:
     if java.identity != WINDOWS_X64 and not any(map(is_for_another_platform, files)):
-        cause = f"The JVM in {java.home} is {java.identity}, and TensorFlow needs a 64-bit x86 one"
-        yield Finding("java-not-64-bit", f"{cause} for Windows.", JAVA_FIX, files=(str(java.home),))
+        cause = f"The JVM in {java.home} is {java.identity}, and not a 64-bit x86 JVM for Windows."
+        yield replace(advice.stated("java-32-bit", Facts()), cause=cause, files=(str(java.home),))
     if (java.version or 0) > _LAST_ANSI_JAVA:
         return
-    libraries = [f for f in files if f.kind == "op-library" and not f.place.archive]
-    if odd := tuple(f.label for f in libraries if not f.place.source.isascii()):
-        yield non_ascii_path(str(next(f.place.source for f in libraries if f.label in odd)), odd)
-    for file in libraries:
-        if file.place.named and not file.place.path.is_absolute():
-            yield relative_path(file.label, file.place.source)
+    libraries = [f.place for f in files if f.kind == "op-library" and not f.place.archive]
+    if odd := [one for one in libraries if not one.source.isascii()]:
+        found = advice.stated("non-ascii-path", Facts(), path=odd[0].source)
+        yield replace(found, files=tuple(one.label for one in odd))
+    for one in (one for one in libraries if one.named and not one.path.is_absolute()):
+        found = advice.stated("relative-path", Facts(), path=one.label, absolute=f": {one.source}")
+        yield replace(found, files=(one.label,))
 
 
-def non_ascii_path(path: str, labels: tuple[str, ...] = ()) -> Finding:
-    cause = (
-        f"The path {path} is not ASCII. JDK 17 and older hand it to TensorFlow in the ANSI code "
-        'page, TensorFlow reads it as UTF-8, and so the library is "not found".'
-    )
-    return Finding("path", cause, ENCODING_FIX, files=labels)
-
-
-def relative_path(path: str, absolute: str = "") -> Finding:
-    cause = (
-        f"The path {path} is relative. TensorFlow loads a library in a way that Windows defines "
-        'for absolute paths only, so it can be "not found" though it is there.'
-    )
-    fix = f"Give loadLibrary the absolute path{f': {absolute}' if absolute else '.'}"
-    return Finding("path", cause, fix, files=(path,))
-
-
-def avx_finding(core: CoreInUse, uses: Sequence[Use]) -> Finding:
+def avx_finding(core: CoreInUse, uses: Sequence[Use], user: Facts) -> Finding:
     cause = (
         f"The code of {core} is compiled for AVX, and the processor has none. "
         "It stops with 0xC000001D (illegal instruction)."
@@ -198,27 +170,17 @@ def avx_finding(core: CoreInUse, uses: Sequence[Use]) -> Finding:
     # What this core lacks too, the program cannot have been calling.
     called = {name for use in bindings for name in set(use.symbols).difference(use.missing)}
     called &= records.symbols().keys()
-    other = advice.nearest_core(core.tensorflow, called, avx=False)
+    other = advice.nearest(advice.cores(user, called, avx=False), core.tensorflow)
     details: tuple[str, ...] = ()
-    if _is_java(core, bindings):
-        fix = "No other core can stand in for a Java host's: use a processor with AVX"
-        fix += ", or the C API of this core, which needs none." if other else "."
-    elif other:
-        fix = f"Replace it with the core of TensorFlow {other.tensorflow}, which needs no AVX"
+    if other:
+        fix = f"Use the core of TensorFlow {other.tensorflow}, which needs no AVX"
         fix += f" and has the {len(called)} entry points that are called." if called else "."
-    else:
+    elif details := advice.near_misses(called, user):
         fix = (
-            "No core without AVX has every entry point that the binding declares. Use a newer "
-            "binding or a processor with AVX, or one of the above if you call nothing it lacks."
+            "Use a newer binding or a processor with AVX, or a listed core if you call nothing "
+            "that it lacks. No core without AVX has every entry point that the binding declares."
         )
-        details = advice.near_misses(called)
+    else:
+        fix = advice.stated("no-avx", user).fix
     labels = (core.file.label,) if core.file else ()
-    return Finding("no-avx", cause, fix, advice.core_command(other), details, labels)
-
-
-def _is_java(core: CoreInUse, bindings: Sequence[Use]) -> bool:
-    return (
-        bool(core.host and core.is_named_host and core.host.traits.java_main)
-        or core.is_legacy_java
-        or any(name.startswith("Java_") for use in bindings for name in use.file.exports)
-    )
+    return Finding("no-avx", cause, fix, advice.core_command(other, user), details, labels)

@@ -12,6 +12,7 @@ from oplink.cli.display import TerminalProgress
 from oplink.cli.reports import NOT_WELL, counted, print_command, print_json
 from oplink.cli.text import say
 from oplink.doctor.diagnosis import DoctorReport, Question, diagnose
+from oplink.doctor.facts import Facts
 from oplink.doctor.findings import some
 from oplink.doctor.messages import LONGEST, decode
 from oplink.doctor.setting import system_folders
@@ -76,17 +77,14 @@ def command(
     choice = Choice(core_file=core_file)
     if host or project:
         choice = choose_hosts(cache, [host] if host else [], core_file, project)
-    question = Question(
-        inputs,
-        message,
+    given = Facts(
         None if choice.core_file else next(iter(choice.hosts), None),
-        choice.core_file,
-        java,
-        system or system_folders(),
-        cpu.PROCESSORS[processor] if processor else cpu.has_avx(),
-        "dotnet" if choice.build_tool == "dotnet" else None,
-        choice.build_tool,
+        language="dotnet" if choice.build_tool == "dotnet" else None,
+        tool=choice.build_tool,
     )
+    has_avx = cpu.PROCESSORS[processor] if processor else cpu.has_avx()
+    folders = system or system_folders()
+    question = Question(inputs, message, given, choice.core_file, java, folders, has_avx)
     report = diagnose(question, cache)
     if as_json:
         print_json(report)
@@ -102,16 +100,16 @@ def _line(text: str = "") -> None:
 
 def _print(report: DoctorReport) -> None:
     for (fix, argv), findings in groupby(report.findings, lambda f: (f.fix, f.command)):
+        _line(f"fix: {fix}")
+        if argv:
+            print_command(argv, "    ")
         for finding in findings:
             _line(f"{'warning' if finding.warning else 'problem'}: {finding.cause}")
             for detail in finding.details:
                 _line(f"    {detail}")
-        _line(f"fix: {fix}")
-        if argv:
-            print_command(argv, "    ")
         _line()
     cores_first = sorted(report.files, key=lambda file: not file.kind.endswith("core"))
-    hosts = {file: f", the one of {file.host}" if file.host else "" for file in cores_first}
+    hosts = {file: f", the core of {file.host}" if file.host else "" for file in cores_first}
     for line in some([f"{file.path}: {file.description}{hosts[file]}" for file in cores_first]):
         _line(line)
     for note in report.notes:

@@ -6,11 +6,13 @@ meet the text with all its white space removed.
 
 import html
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import islice
 
+MOST = 20
+"""The most names of one kind that get an answer."""
 _MOST_HITS = 2000
 _MOST_CODES = 5
 _LONGEST_ENTRY = 4000
@@ -35,6 +37,7 @@ _FAILURE = re.compile(
     "|fehler|nicht|unbekannt|erreur|introuvable|inconnu|impossib|no se |desconocid"
     "|não |ошибк|не |错误|失败|找不到|无法|エラー|ません|없습니다"
 )
+_ROUTINE = re.compile(r"\b(?:INFO|DEBUG|TRACE)\b|(?:^|: )I\d{0,4} |(?i:\bloaded\b|succe)")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Hit:
     names: dict[str, str]
     """The pattern's named groups that matched, in the log's own letter case."""
     before: str
-    """The text that leads up to it."""
+    """The text that leads up to it, or the entry that has a name."""
 
 
 @cache
@@ -69,6 +72,13 @@ def squeezed(text: str) -> str:
     return re.sub("'{2,}", "'", _ESCAPE.sub("", "".join(whole.split()).translate(_PLAIN)))
 
 
+def _spelt_out(entries: list[str]) -> list[str]:
+    """The first and last. One of several lines comes with no space at its breaks, and with one."""
+    kept = entries[:_MOST_ENTRIES] + entries[_MOST_ENTRIES:][-_MOST_ENTRIES:]
+    plain = (re.sub(r"\*|\\+(?=['\"])", "", _MARKUP.sub("", one[:_LONGEST_ENTRY])) for one in kept)
+    return list(dict.fromkeys(one.replace("\n", gap) for one in plain for gap in ("", " ")))
+
+
 class Log:
     def __init__(self, message: str) -> None:
         self._lines = _unescaped(message)
@@ -77,25 +87,32 @@ class Log:
         self._lower = self._text.replace("İ", "i").lower()
 
     @cached_property
-    def complaints(self) -> list[str]:
-        """The first and last entries that tell of a failure, with the spaces between their words.
+    def _entries(self) -> list[str]:
+        unquoted = re.sub(r"\n(?:> )+", "\n", self._lines.replace("\r", "").strip())
+        return list(dict.fromkeys(_NEW_ENTRY.split(unquoted)))
 
-        An entry of several lines comes twice: with a space at each break, and with none.
-        """
-        entries = _NEW_ENTRY.split(
-            re.sub(r"\n(?:> )+", "\n", self._lines.replace("\r", "").strip())
-        )
-        found = []
-        for entry in dict.fromkeys(entries):
-            if failure := _FAILURE.search(entry.lower()):
-                start = max(0, failure.start() - _LONGEST_ENTRY // 2)
-                found.append(entry[start : start + _LONGEST_ENTRY])
-        if len(self._lines) < _BEFORE and len(self._lines.split()) == 1:  # a name alone
-            found = entries
-        del found[_MOST_ENTRIES:-_MOST_ENTRIES]
-        plain = (re.sub(r"\*|\\+(?=['\"])", "", _MARKUP.sub("", entry)) for entry in found)
-        spelt = (entry.replace("\n", gap) for entry in plain for gap in ("", " "))
-        return list(dict.fromkeys(spelt))
+    @cached_property
+    def complaints(self) -> list[str]:
+        """The first and last entries that tell of a failure, or a name that stands alone."""
+        if len(self._lines) < _BEFORE and len(self._lines.split()) == 1:
+            return _spelt_out(self._entries)
+        failures = ((entry, _FAILURE.search(entry.lower())) for entry in self._entries)
+        starts = ((entry, at.start() - _LONGEST_ENTRY // 2) for entry, at in failures if at)
+        return _spelt_out([entry[max(0, start) :] for entry, start in starts])
+
+    def first_name(
+        self, pattern: str, known: Callable[[str], object], near: str, contrary: str
+    ) -> list[Hit]:
+        """The first known name in the pattern's first group, with its entry. See `Message`."""
+        entries = [one for one in self.complaints if re.search(near, one) or " " not in one]
+        if not near:
+            entries += [one for one in _spelt_out(self._entries) if not _ROUTINE.search(one)]
+        matches = ((entry, match) for entry in entries for match in re.finditer(pattern, entry))
+        for entry, match in matches:
+            if known(match[1]):
+                refuted = contrary and re.search(contrary, "\n".join([entry, *self.complaints]))
+                return [] if refuted else [Hit(match.groupdict(), entry)]
+        return []
 
     def says(self, patterns: Iterable[str]) -> int:
         """How many of the patterns match."""
@@ -108,22 +125,15 @@ class Log:
                 names = {name: self._text[slice(*match.span(name))] for name in groups}
                 yield Hit(names, self._text[max(0, match.start() - _BEFORE) : match.start()])
 
-    def last(self, pattern: re.Pattern[str]) -> str:
-        """The pattern's one group in its last match, or nothing."""
-        return str((pattern.findall(self._lower) or [""])[-1])
-
     def hide(self, patterns: Iterable[str]) -> None:
         """Keep these words from every later search."""
         for pattern in patterns:
             self._lower = _compiled(pattern).sub(lambda match: "#" * len(match[0]), self._lower)
 
-    def quotes(self, words: str) -> bool:
-        return squeezed(words).lower() in self._lower
-
-    def spelt(self, fragment: str, before: str = "", after: str = "") -> str | None:
-        """A piece of the squeezed text as the log has it, between two look-arounds."""
+    def spelt(self, fragment: str, after: str = "") -> str | None:
+        """A piece of the squeezed text as the log has it, before a look-ahead."""
         letters = re.escape(fragment[:1]) + "".join(map(_after_gap, fragment[1:]))
-        found = re.search(f"{before}{letters}{after}", self._lines, re.IGNORECASE)
+        found = re.search(letters + after, self._lines, re.IGNORECASE)
         return re.sub(r"\r?\n(> )*|\*", "", found[0]) if found else None
 
     def has_code(self, number: int) -> bool:
