@@ -13,7 +13,7 @@ from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, Host, minor
 from oplink.catalog.rules import rules
 from oplink.doctor import advice, dependencies, fit, outdated, surroundings
-from oplink.doctor.examine import File, Kind, Place, examine
+from oplink.doctor.examine import File, FileKind, Location, examine
 from oplink.doctor.facts import Facts
 from oplink.doctor.findings import Finding, ordered
 from oplink.doctor.fit import Use
@@ -28,7 +28,7 @@ from oplink.projects.recognise import host_of
 
 class FileInfo(Struct, frozen=True):
     path: str
-    kind: Kind
+    kind: FileKind
     description: str
     tensorflow: tuple[str, ...]
     needs_avx: bool | None
@@ -139,7 +139,7 @@ class _Cores:
             cached = not self.cache.missing_bytes([host.archives[WINDOWS]])
             if download or cached or host.name not in records.cores():
                 path = provide.own_core(host, self.cache).path
-                made = CoreInUse.of_file(examine(Place(path, str(path))), host)
+                made = CoreInUse.of_file(examine(Location(path, str(path))), host)
             else:
                 made = CoreInUse.of_records(host)
             self._made[host.name] = made

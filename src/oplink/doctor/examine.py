@@ -21,7 +21,7 @@ from oplink.errors import InputError
 from oplink.linking.libraries import is_python_extension, library_name
 from oplink.models.offers import known_libraries
 
-Kind = Literal[
+FileKind = Literal[
     "core",
     "python-core",
     "op-library",
@@ -38,7 +38,7 @@ _VERSION_SIGNATURE = b"\xbd\x04\xef\xfe"  # of VS_FIXEDFILEINFO
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     """Where a file is."""
 
     path: Path
@@ -63,8 +63,8 @@ class Place:
 
 @dataclass(frozen=True, eq=False)
 class File:
-    place: Place
-    kind: Kind
+    place: Location
+    kind: FileKind
     description: str
     wants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The symbols that it needs of each DLL, to load."""
@@ -98,7 +98,7 @@ def named_first(labels: Sequence[str]) -> str:
     return labels[0] + (f" (with {len(labels) - 1} more like it)" if labels[1:] else "")
 
 
-def examine(place: Place) -> File:
+def examine(place: Location) -> File:
     head = read_head(place.path)
     identity = identify(head)
     try:
@@ -120,7 +120,7 @@ def _contains(path: Path, text: bytes) -> bool:
         return data.find(text) >= 0
 
 
-def _assembly(place: Place) -> File:
+def _assembly(place: Location) -> File:
     declared = (
         dotnet.platform_invokes(place.path, place.label) if _contains(place.path, b"TF_") else {}
     )
@@ -131,7 +131,7 @@ def _assembly(place: Place) -> File:
     return File(place, "binding", description, {"tensorflow.dll": calls}, managed=True)
 
 
-def _image(place: Place, image: Image) -> File:
+def _image(place: Location, image: Image) -> File:
     wants = image.wants(delayed=False)
     file = File(
         place,

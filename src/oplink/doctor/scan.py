@@ -13,16 +13,16 @@ from oplink.bundles import manifest as manifests
 from oplink.bundles.manifest import Manifest
 from oplink.bundles.sbom import lib_hashes
 from oplink.cache import archives
-from oplink.doctor.examine import Place
+from oplink.doctor.examine import Location
 from oplink.errors import InputError
 from oplink.projects.recognise import host_of
 
 _BINARY = re.compile(r".*\.(dll|pyd|exe|dylib|jnilib|so(\.\d+)*)", re.IGNORECASE | re.DOTALL)
 
 
-def scan(inputs: Sequence[Path], scratch: Path) -> list[Place]:
+def scan(inputs: Sequence[Path], scratch: Path) -> list[Location]:
     """Each binary once, however often it is named. Archives are unpacked into `scratch`."""
-    found: dict[Path, Place] = {}
+    found: dict[Path, Location] = {}
     for path in inputs:
         if path.is_dir():
             places = list(_folder(path, scratch))
@@ -31,7 +31,7 @@ def scan(inputs: Sequence[Path], scratch: Path) -> list[Place]:
         elif is_archive(path):
             places = _archive(path, None if path.suffix.lower() == ".jar" else path, scratch)
         else:
-            places = [Place(path, str(path), named=True, bundle=_bundle_of(path))]
+            places = [Location(path, str(path), named=True, bundle=_bundle_of(path))]
         for place in places:
             found.setdefault(place.path.resolve(), place)
     if inputs and not found:
@@ -51,17 +51,17 @@ def _where_else(path: Path) -> str:
     return "Name an op library, a core, a wheel, a native jar, a bundle or a program's folder."
 
 
-def _folder(root: Path, scratch: Path) -> Iterator[Place]:
+def _folder(root: Path, scratch: Path) -> Iterator[Location]:
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in (Path(folder, name) for name in sorted(names)):
             if _BINARY.fullmatch(path.name) and path.is_file():
-                yield Place(path, str(path), group=root, bundle=_bundle_of(path))
+                yield Location(path, str(path), group=root, bundle=_bundle_of(path))
             elif path.suffix.lower() == ".jar" and path.is_file():
                 yield from _jar(path, root, scratch)
 
 
-def _jar(path: Path, root: Path, scratch: Path) -> list[Place]:
+def _jar(path: Path, root: Path, scratch: Path) -> list[Location]:
     """A fault in one of a program's many jars matters only if that jar is TensorFlow's."""
     try:
         return _archive(path, root, scratch)
@@ -71,7 +71,7 @@ def _jar(path: Path, root: Path, scratch: Path) -> list[Place]:
         return []
 
 
-def _archive(path: Path, group: Path | None, scratch: Path) -> list[Place]:
+def _archive(path: Path, group: Path | None, scratch: Path) -> list[Location]:
     folder = scratch / files.key(path.resolve())[:8]
     with archives.open_zip(path) as archive:
         members = archives.member_names(archive)
@@ -86,7 +86,7 @@ def _archive(path: Path, group: Path | None, scratch: Path) -> list[Place]:
         places = []
         for member in binaries:
             on_disk = archives.extract(archive, member, folder / member)
-            place = Place(on_disk, f"{path}/{member}", archive=path, group=group)
+            place = Location(on_disk, f"{path}/{member}", archive=path, group=group)
             # A jar or a nupkg may keep the manifest apart from the libraries.
             nearest = sorted(bundles, key=lambda top: not member.startswith(top))
             listing = (bundles[top] for top in nearest if _lists(bundles[top], on_disk.name))

@@ -11,7 +11,7 @@ from oplink.binary.identify import Identity, identify, read_head
 from oplink.catalog import records
 from oplink.catalog.hosts import Host, minor
 from oplink.catalog.rules import rules
-from oplink.doctor.examine import File, Place, examine
+from oplink.doctor.examine import File, Location, examine
 from oplink.doctor.facts import Facts
 from oplink.errors import InputError
 from oplink.models.prescription import language_of
@@ -166,7 +166,7 @@ class Setting:
         if path is None:
             return None
         if path.resolve() not in self._examined:
-            self._examined[path.resolve()] = examine(Place(path, str(path)))
+            self._examined[path.resolve()] = examine(Location(path, str(path)))
         return self._examined[path.resolve()]
 
     def beside(self, file: File, dll: str) -> File | None:
