@@ -135,7 +135,7 @@ def _read(path: Path, core: Core, out: Path) -> Iterator[tuple[str, bytes]]:
 
     if path.is_dir():
         earlier = out.resolve()
-        for file in sorted(path.rglob("*")):
+        for file in sorted(inner / name for inner, _, names in files.tree(path) for name in names):
             is_output = file.parent != path and file.parent.resolve() == earlier
             if wanted(file.name) and file.is_file() and not is_output:
                 yield file.as_posix(), file.read_bytes()
