@@ -6,6 +6,7 @@ import os
 import time
 import zipfile
 from pathlib import Path
+from stat import S_ISREG
 
 import pytest
 from support.compiler import require_compiler
@@ -40,13 +41,18 @@ def holds_marker(data):
     return any(MARKER.encode(encoding) in data for encoding in ("utf-8", "utf-16-le"))
 
 
-def leaks(*folders, since=0):
+def leaks(folder, since=0, largest=1 << 40):
     """The files that hold the marker in their name, their bytes, or a member at any depth."""
     found = []
-    for folder, _, names in (one for top in folders for one in os.walk(top)):
-        for path in (Path(folder, name) for name in names):
+    for inner, _, names in os.walk(folder):
+        for path in (Path(inner, name) for name in names):
             try:
-                if path.lstat().st_mtime >= since and not path.is_symlink() and path.is_file():
+                status = path.lstat()
+                if (
+                    S_ISREG(status.st_mode)
+                    and status.st_mtime >= since
+                    and status.st_size < largest
+                ):
                     found += [path] * (MARKER in str(path) or holds_marker(path.read_bytes()))
             except (FileNotFoundError, zipfile.BadZipFile):  # of another build that is running
                 continue
@@ -119,4 +125,6 @@ def test_a_source_build_with_jars(tmp_path, cache):
         built = oplink("build", op, *args, env=env, cwd=tmp_path)
     assert MARKER not in built.stdout + built.stderr
     assert list(tmp_path.glob("dist/maven/**/*.pom"))
-    assert leaks(tmp_path, cache.root, since=start - 1) == [op / "recipe.toml"]
+    assert leaks(tmp_path) == [op / "recipe.toml"]
+    # The cache is shared, and its large new files are the cores and downloads of other tests.
+    assert leaks(cache.root, since=start - 1, largest=2 << 20) == []

@@ -22,6 +22,15 @@ pytestmark = [
 ROOT = Path(__file__).parents[1]
 REQUIREMENTS = ("-r", "pyproject.toml", "--group", "test")
 HOST = "tfjava-1.0.0"
+USER = "Łukasz Nowak"
+# Wine takes these variables from its registry, so they are set once Python runs.
+AS_USER = """
+import os, runpy, sys
+home, shared = sys.argv.pop(1), sys.argv.pop(1)
+os.environ.update(USERPROFILE=home, TEMP=home, TMP=home, PROGRAMDATA=shared)
+del os.environ["OPLINK_CACHE"]
+runpy.run_module("oplink", run_name="__main__")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +39,7 @@ def python(windows, cache, tmp_path_factory):
     program = require(os.environ.get("OPLINK_TEST_PYTHON"), "needs OPLINK_TEST_PYTHON")
     bare = WindowsPython(windows, Path(program), {})
     version = re.search(r"Python (\d+\.\d+)", bare.run("--version"))[1]
-    folder = tmp_path_factory.mktemp("windows-python")
+    folder = tmp_path_factory.mktemp("windows-python") / USER
     uv_for_windows(version, "install", "--target", folder / "site", *REQUIREMENTS)
     let_rust_load(folder / "site", windows, cache)
     env = {
@@ -39,7 +48,7 @@ def python(windows, cache, tmp_path_factory):
         "WINEDLLOVERRIDES": f"ucrtbase=n,b;{windows.env['WINEDLLOVERRIDES']}",
         "PYTHONPYCACHEPREFIX": windows.path(folder / "bytecode"),
         # Never Linux's cache: neither side would see the other's locks.
-        "OPLINK_CACHE": windows.path(folder / "cache"),
+        "OPLINK_CACHE": windows.path(folder.with_name("cache")),
     }
     return replace(bare, env=env)
 
@@ -56,11 +65,16 @@ def dlls(bundle):
         return {name: archive.read(name) for name in archive.namelist() if name.endswith(".dll")}
 
 
-def test_an_offline_build_runs_and_gives_the_same_dlls_as_on_linux(python, built, cache, tmp_path):
-    targets, out = lookup.select(None, [lookup.host(HOST)]), tmp_path / "Jürgen 田中"
-    own_cache = cold_cache(tmp_path / "cache", targets, Options(), cache)
-    env = {"OPLINK_CACHE": python.machine.path(own_cache)}
-    python.run("-m", "oplink", "build", "--host", HOST, "--offline", "--out", out, env=env)
+def test_a_user_whom_java_cannot_spell_builds_the_same_dlls_as_on_linux(
+    python, built, cache, tmp_path
+):
+    """The downloads are where an earlier release kept them."""
+    targets, home = lookup.select(None, [lookup.host(HOST)]), tmp_path / USER
+    cold_cache(home / ".oplink", targets, Options(), cache)
+    args = ("build", "--host", HOST, "--offline", "--out", out := home / "Jürgen 田中")
+    python.run("-c", AS_USER, home, tmp_path / "ProgramData", *args)
+    (own_cache,) = tmp_path.glob("ProgramData/oplink-*")
+    assert own_cache.stat().st_mode & 0o007 == 0  # Wine shows an access list as a mode
     (bundle,) = out.glob("*.zip")
     manifest = manifest_of(bundle)
     assert (manifest["status"], manifest["ran_on"]) == ("run-checked", "native")
