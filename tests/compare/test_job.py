@@ -239,6 +239,8 @@ def test_windows_is_told_what_to_run_on_linux(compare, monkeypatch):
         (("--tolerance", "nan"), "--tolerance"),
         (("--batch", "0"), "--batch"),
         (("--against", "lines.txt", "--record", "x"), "does not go with --against"),
+        (("--feed", "a"), "go together"),
+        (("--feed", "a", "--fetch", "b"), "are for a frozen graph"),
         (("--project", "."), "both name the core"),
     ],
 )
@@ -272,4 +274,6 @@ def test_a_models_words_never_become_steps(compare, old, new, words):
 def test_a_frozen_graph_has_no_signature(compare):
     Path("model/saved_model.pb").write_bytes(graph_def(["Const"]))
     code, output = compare("a")
-    assert (code, "has no signature" in output) == (3, True)
+    assert (code, "Name its inputs with --feed" in output) == (2, True)
+    code, output = compare("a", "--feed", "a,b", "--fetch", "c")
+    assert (code, "no tensor's name" in output) == (2, True)

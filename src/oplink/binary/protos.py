@@ -97,9 +97,13 @@ MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
     "NamedTensor": {"key": (1, "bytes"), "value": (2, "TensorInfo")},
     "SignatureDef": {"inputs": (1, "*NamedTensor"), "outputs": (2, "*NamedTensor")},
     "NamedSignature": {"key": (1, "bytes"), "value": (2, "SignatureDef")},
+    "NodeList": {"value": (1, "*bytes")},
+    "CollectionDef": {"node_list": (1, "NodeList")},
+    "NamedCollection": {"key": (1, "bytes"), "value": (2, "CollectionDef")},
     "MetaGraphDef": {
         "meta_info_def": (1, "MetaInfoDef"),
         "graph_def": (2, "GraphDef"),
+        "collection_def": (4, "*NamedCollection"),
         "signature_def": (5, "*NamedSignature"),
     },
     "SavedModel": {"meta_graphs": (2, "*MetaGraphDef")},

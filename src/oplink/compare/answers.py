@@ -17,6 +17,7 @@ import msgspec
 from oplink import files
 from oplink.cache.archives import DAMAGE
 from oplink.errors import InputError, UsageError
+from oplink.models.signatures import Signature
 from oplink.progress import Progress
 from oplink.runcheck.serving import Promise, Reply, Server
 
@@ -38,6 +39,8 @@ class Header(msgspec.Struct, frozen=True, tag_field="kind", tag=_KIND):
     signature: str
     batch: Annotated[int, msgspec.Meta(ge=1)]
     reference: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    frozen: Signature | None = None
+    """What --feed and --fetch named."""
 
 
 class _Versioned(msgspec.Struct, tag_field="kind", tag=_KIND):
@@ -104,6 +107,27 @@ class Recorded:
         file.seek(start)
         self._stream = gzip.GzipFile(fileobj=file)
         self._frame: dict[bytes, Reply] = {}
+
+    def require_model(self, model: Path, sha256: str, signature: str | None) -> None:
+        if sha256 != self.header.model_sha256:
+            raise InputError(
+                f"{self._path} holds the answers of another model than {model}.",
+                "Copy the model unchanged, with its assets' line ends, or record again.",
+            )
+        if signature not in (None, self.header.signature):
+            raise InputError(
+                f"{self._path} holds the answers of another signature, {self.header.signature!r}.",
+                "Leave out --signature, or record again.",
+            )
+
+    def require_examples(self, inputs: Path, sha256: str, count: int) -> None:
+        if sha256 != self.header.examples_sha256:
+            counts = f" It has {self.header.examples:,}, not {count:,}."
+            raise InputError(
+                f"{self._path} holds the answers to other examples than {inputs}."
+                + counts * (self.header.examples != count),
+                "Give the file that was recorded, with the same --column, or record again.",
+            )
 
     def ask(self, request: bytes) -> Promise:
         return lambda: self._frame.get(_key(request), NOT_ASKED)

@@ -1,5 +1,6 @@
 """The order of a whole comparison: refuse what cannot be done, prepare each side, and run."""
 
+import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -26,7 +27,7 @@ from oplink.compare.judge import Judge
 from oplink.compare.record import record_all
 from oplink.compare.reference import LINUX, Reference
 from oplink.compare.report import CompareReport
-from oplink.compare.signature import choose_signature
+from oplink.compare.signature import choose_signature, comparable, frozen_signature
 from oplink.compare.verdict import concluded
 from oplink.errors import InputError, ToolError, UsageError
 from oplink.hosts import provide
@@ -37,7 +38,7 @@ from oplink.models.supply import Supply, best_supply
 from oplink.projects.choice import Choice, choose_hosts
 from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel
-from oplink.runcheck.loadable import as_loadable, contents_hash
+from oplink.runcheck.loadable import as_loadable, as_saved_model, contents_hash
 from oplink.runcheck.serving import Reply, Server
 from oplink.toolchains.machine import machine_for, native_platform, why_not
 
@@ -56,6 +57,8 @@ class Comparison:
     columns: Sequence[str] = ()
     read_as: FileKind | None = None
     signature: str | None = None
+    feeds: Sequence[str] = ()
+    fetches: Sequence[str] = ()
     reference: str | None = None
     tolerance: float = TOLERANCE
     batch: int | None = None
@@ -65,24 +68,24 @@ class Comparison:
 
     def __post_init__(self) -> None:
         settled = {"--record": self.record, "--reference": self.reference, "--batch": self.batch}
-        for option, value in settled.items():
+        for option, value in (settled | {"--feed": self.feeds or None}).items():
             if self.against and value is not None:
                 raise UsageError(
                     f"{option} does not go with --against.", "It is for the run that records."
                 )
+        if bool(self.feeds) != bool(self.fetches):
+            raise UsageError("--feed and --fetch go together.", "Give each at least once.")
         if not (math.isfinite(self.tolerance) and self.tolerance >= 0):
             raise UsageError("--tolerance is not a number from 0 up.", "Give one such as 1e-5.")
         if (self.batch is not None and self.batch < 1) or self.show < 0:
             raise UsageError("--batch must be at least 1, and --show at least 0.")
 
 
-def require_reference(wanted: Comparison, fix: Callable[[], str] | None = None) -> None:
+def require_reference(wanted: Comparison, fix: Callable[[], str]) -> None:
     if not wanted.against and why_not(LINUX):
         raise ToolError(
             f"The reference runs only on x86-64 Linux, and this machine is {native_platform()}.",
-            fix()
-            if fix
-            else "Record its answers on Linux or in WSL, and compare against them here.",
+            fix(),
         )
 
 
@@ -104,7 +107,7 @@ class _Subject:
 def compare(wanted: Comparison, cache: Cache) -> CompareReport:
     names = [wanted.host] if wanted.host else []
     choice = choose_hosts(cache, names, wanted.core_file, wanted.project)
-    require_reference(wanted)
+    require_reference(wanted, lambda: "Record its answers on Linux or in WSL, for `against` here.")
     if wanted.record:
         require_replaceable(wanted.record)
     elif reason := why_not(WINDOWS):
@@ -113,49 +116,55 @@ def compare(wanted: Comparison, cache: Cache) -> CompareReport:
             f"Run this {reason}. --record and --against share the work between two machines.",
         )
     model = read_model(wanted.model)
+    graph = model.graph
+    host = choice.hosts[0] if choice.hosts else best_supply(graph.ops, graph.attrs).host
     with ExitStack() as stack:
-        recorded, name = None, wanted.signature
-        if wanted.against:
-            recorded = Recorded(stack.enter_context(wanted.against.open("rb")), wanted.against)
         work = stack.enter_context(cache.scratch())
-        loadable = as_loadable(model, work / "model")
-        if recorded:
-            name = _require_same_model(wanted, recorded.header, loadable)
-        signature = choose_signature(model, name)
-        examples = Examples(wanted.inputs, signature, wanted.columns, wanted.read_as)
-        if not loadable.path.is_dir():
-            raise InputError(f"{model.path} is not in its SavedModel.", "Give the model's folder.")
-        subject = _Subject(model, loadable, examples, examples.survey(), work)
         if wanted.record:
-            return _record(wanted, wanted.record, subject, choice, cache)
-        if recorded:
-            _require_same_examples(wanted, recorded.header, subject)
-        return _compare(wanted, subject, choice, recorded, cache)
+            reference = references.choose(graph.ops, host.minor, wanted.reference, cache)
+            subject = _subject(wanted, model, reference, work, cache)
+            return _record(wanted, wanted.record, subject, reference, cache)
+        (found,) = for_model.supplies_for([model], [host], [WINDOWS], compared=True)
+        source: Recorded | Reference
+        if wanted.against:
+            source = Recorded(stack.enter_context(wanted.against.open("rb")), wanted.against)
+        else:
+            source = references.choose(graph.ops, host.minor, wanted.reference, cache)
+        subject = _subject(wanted, model, source, work, cache)
+        return _compare(wanted, subject, source, found, choice, cache)
 
 
-def _require_same_model(wanted: Comparison, header: Header, model: UserModel) -> str:
-    """Gives the signature that was recorded."""
-    if contents_hash(model) != header.model_sha256:
-        raise InputError(
-            f"{wanted.against} holds the answers of another model than {wanted.model}.",
-            "Copy the model unchanged, with its assets' line ends, or record again.",
+def _subject(
+    wanted: Comparison, model: Model, source: Recorded | Reference, work: Path, cache: Cache
+) -> _Subject:
+    is_frozen = model.graph.form == "GraphDef"
+    if wanted.feeds and not is_frozen:
+        cause = f"--feed and --fetch are for a frozen graph, and this is a {model.graph.form}."
+        raise UsageError(cause, "--signature chooses its inputs and outputs.")
+    loadable = (as_saved_model if is_frozen else as_loadable)(model, work / "model")
+    if isinstance(source, Recorded):
+        source.require_model(wanted.model, _hash(model, loadable), wanted.signature)
+        frozen = source.header.frozen
+        signature = (
+            comparable(frozen) if frozen else choose_signature(model, source.header.signature)
         )
-    if wanted.signature not in (None, header.signature):
-        raise InputError(
-            f"{wanted.against} holds the answers of another signature, {header.signature!r}.",
-            "Leave out --signature, or record again.",
-        )
-    return header.signature
+    elif wanted.feeds:
+        installed = references.installed(source, model.graph.ops, cache)
+        signature = frozen_signature(loadable, wanted.feeds, wanted.fetches, *installed)
+    else:
+        signature = choose_signature(model, wanted.signature)
+    if not loadable.path.is_dir():
+        raise InputError(f"{model.path} is not in its SavedModel.", "Give the model's folder.")
+    examples = Examples(wanted.inputs, signature, wanted.columns, wanted.read_as)
+    survey = examples.survey()
+    if isinstance(source, Recorded):
+        source.require_examples(wanted.inputs, survey.sha256, survey.count)
+    return _Subject(model, loadable, examples, survey, work)
 
 
-def _require_same_examples(wanted: Comparison, header: Header, subject: _Subject) -> None:
-    if subject.survey.sha256 != header.examples_sha256:
-        counts = f" It has {header.examples:,}, not {subject.survey.count:,}."
-        raise InputError(
-            f"{wanted.against} holds the answers to other examples than {wanted.inputs}."
-            + counts * (header.examples != subject.survey.count),
-            "Give the file that was recorded, or record again.",
-        )
+def _hash(model: Model, loadable: UserModel) -> str:
+    is_frozen = model.graph.form == "GraphDef"
+    return hashlib.sha256(model.data).hexdigest() if is_frozen else contents_hash(loadable)
 
 
 @contextmanager
@@ -190,26 +199,25 @@ def _fitting_batch(subject: _Subject, ask: Callable[[Example], Reply]) -> int:
 def _compare(
     wanted: Comparison,
     subject: _Subject,
+    source: Recorded | Reference,
+    found: Supply,
     choice: Choice,
-    recorded: Recorded | None,
     cache: Cache,
 ) -> CompareReport:
     graph, count = subject.model.graph, subject.survey.count
-    (found,) = for_model.supplies_for([subject.model], choice.hosts, [WINDOWS], compared=True)
     with ExitStack() as stack:
-        source: Respondent
+        linux: Respondent
         size = wanted.batch
-        if recorded:
-            source, packages, size = recorded, recorded.header.reference, recorded.header.batch
+        if isinstance(source, Recorded):
+            linux, packages, size = source, source.header.reference, source.header.batch
         else:
-            reference = references.choose(graph.ops, found.host.minor, wanted.reference, cache)
-            source = stack.enter_context(_running(reference, subject, cache))
-            packages = references.packages_of(reference, graph.ops)
+            linux = stack.enter_context(_running(source, subject, cache))
+            packages = references.packages_of(source, graph.ops)
         windows = stack.enter_context(_windows(subject, found, choice, cache))
         reached = reached_ops(subject.model, subject.signature)
         stack.enter_context(cache.progress.step(f"Compare in {found.host.name}"))
         advance = stack.enter_context(cache.progress.count("lines", count))
-        judge = Judge(subject.examples, source, windows.ask, wanted.tolerance, wanted.show)
+        judge = Judge(subject.examples, linux, windows.ask, wanted.tolerance, wanted.show)
         tally = judge.run(size or _fitting_batch(subject, judge.try_out), advance)
     report = CompareReport(
         *(1, False, str(wanted.model), subject.signature.name, packages, count),
@@ -222,24 +230,19 @@ def _compare(
 
 
 def _record(
-    wanted: Comparison,
-    path: Path,
-    subject: _Subject,
-    choice: Choice,
-    cache: Cache,
+    wanted: Comparison, path: Path, subject: _Subject, reference: Reference, cache: Cache
 ) -> CompareReport:
-    graph, examples, count = subject.model.graph, subject.examples, subject.survey.count
-    host = choice.hosts[0] if choice.hosts else best_supply(graph.ops, graph.attrs).host
-    reference = references.choose(graph.ops, host.minor, wanted.reference, cache)
-    name, packages = subject.signature.name, references.packages_of(reference, graph.ops)
-    hashes = contents_hash(subject.loadable), subject.survey.sha256
+    examples, count, name = subject.examples, subject.survey.count, subject.signature.name
+    packages = references.packages_of(reference, subject.model.graph.ops)
+    hashes = _hash(subject.model, subject.loadable), subject.survey.sha256
+    frozen = subject.signature if wanted.feeds else None
     with (
         _running(reference, subject, cache) as live,
         cache.progress.step("Record the reference's answers"),
         cache.progress.count("lines", count) as advance,
     ):
         size = wanted.batch or _fitting_batch(subject, lambda e: live.ask(examples.request([e]))())
-        header = Header(FORMAT, __version__, *hashes, count, name, size, packages)
+        header = Header(FORMAT, __version__, *hashes, count, name, size, packages, frozen)
         with recording(path, header) as recorder:
             notes = record_all(examples, size, live, recorder, advance)
     return CompareReport(1, True, str(wanted.model), name, packages, count, notes=notes)

@@ -1,11 +1,17 @@
 """Choosing the signature to call, and refusing one that cannot be compared."""
 
 import re
+from collections.abc import Sequence
+from pathlib import Path
 
-from oplink.compare.tensors import letter_of, type_name
-from oplink.errors import InputError, UsageError, suggest
+import msgspec
+
+from oplink.compare.tensors import Dims, letter_of, type_name
+from oplink.errors import InputError, RunError, UsageError, suggest
+from oplink.hosts import plan
 from oplink.models.read import Model
-from oplink.models.signatures import Signature
+from oplink.models.signatures import Port, Signature
+from oplink.runcheck.check import UserModel
 from oplink.runcheck.serving import MOST_TENSORS
 
 DEFAULT = "serving_default"
@@ -16,6 +22,11 @@ _EXPORT = "Export the model with a signature of plain tensors."
 
 def choose_signature(model: Model, name: str | None) -> Signature:
     signatures = model.graph.signatures
+    if model.graph.form == "GraphDef":
+        raise UsageError(
+            f"{model.path} is a frozen graph, which has no signature.",
+            "Name its inputs with --feed and its outputs with --fetch, such as --feed text:0.",
+        )
     if model.graph.form != "SavedModel" or not (signatures and model.graph.tags):
         raise InputError(
             f"{model.path} has no signature, so its inputs and outputs are unknown.",
@@ -30,9 +41,42 @@ def choose_signature(model: Model, name: str | None) -> Signature:
             )
     if name not in signatures:
         raise UsageError(f"The model has no signature {name!r}.", suggest(name, signatures))
-    if problem := _problem(signatures[name]):
-        raise InputError(f"The signature {name!r} cannot be compared: {problem}.", _EXPORT)
-    return signatures[name]
+    return comparable(signatures[name])
+
+
+def frozen_signature(
+    model: UserModel,
+    feeds: Sequence[str],
+    fetches: Sequence[str],
+    runner: plan.Runner,
+    libraries: Sequence[Path],
+) -> Signature:
+    """Only a core can tell the type of a node's output, so the reference is asked."""
+    keys = [name.removesuffix(":0") for name in (*feeds, *fetches)]
+    tensors = [key if ":" in key else f"{key}:0" for key in keys]
+    if wrong := [
+        name for name in tensors if not _TENSOR.fullmatch(name) or tensors.count(name) > 1
+    ]:
+        cause = f"{wrong[0]!r} is no tensor's name, or is given twice."
+        raise UsageError(cause, "Give --feed or --fetch for each tensor, such as --fetch scores:0.")
+    steps = [plan.load_step(path, runner) for path in libraries]
+    fields = ("ports", str(model.path), ",".join(model.tags), ",".join(tensors))
+    outcomes = plan.follow(runner, [*steps, plan.Step("reading the graph", fields)], model.path)
+    if error := next((one.error for one in outcomes if one.error), None):
+        fix = "Check --feed and --fetch. --reference chooses another version."
+        raise RunError(f"{runner.name} failed at reading the graph: {error}", fix)
+    found = msgspec.json.decode(outcomes[-1].outputs[0], type=list[tuple[int, Dims | None]])
+    ports = [
+        Port(key, tensor, *more) for key, tensor, more in zip(keys, tensors, found, strict=True)
+    ]
+    return comparable(Signature("", tuple(ports[: len(feeds)]), tuple(ports[len(feeds) :])))
+
+
+def comparable(signature: Signature) -> Signature:
+    if problem := _problem(signature):
+        what = f"signature {signature.name!r}" if signature.name else "graph"
+        raise InputError(f"The {what} cannot be compared: {problem}.", _EXPORT)
+    return signature
 
 
 def _problem(signature: Signature) -> str | None:

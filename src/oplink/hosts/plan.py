@@ -9,6 +9,8 @@ lists between commas.
     model  FOLDER TAGS FEED FETCHES xHEX...   load a SavedModel; feed it strings, if FEED is set
     serve  FOLDER TAGS xSIGNATURE FEEDS FETCHES CODEC INPUTS OUTPUTS
                                               load a SavedModel, and keep it for calls
+    ports  FOLDER TAGS TENSORS                only in the reference: load a SavedModel; output 0 is
+                                              JSON, with the type and the shape of each tensor
 
 For step N it writes each output's raw bytes to `N.0`, `N.1`..., and then `N.ok`; or else `N.error`,
 and then `N.failed`. A step with neither is the one that took the host down. Whatever the program is

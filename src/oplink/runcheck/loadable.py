@@ -3,11 +3,15 @@
 import hashlib
 from pathlib import Path
 
+from google.protobuf import text_format
+
 from oplink import files
+from oplink.binary.protos import message
 from oplink.models import graphs, read
 from oplink.models.read import SAVED_MODEL_FILES, Model
 from oplink.runcheck.check import UserModel
 
+_TABLES = "init_all_tables"  # the node that tf.tables_initializer() makes
 _READ_AT_LOAD = (*SAVED_MODEL_FILES, "fingerprint.pb", "variables", "assets")
 
 
@@ -44,3 +48,24 @@ def as_loadable(model: Model, work: Path) -> UserModel:
         text = b"meta_graphs {\n%b\n}\n" % text
     (work / "saved_model.pbtxt").write_bytes(text)
     return UserModel(work, tags, name)
+
+
+def as_saved_model(frozen: Model, work: Path) -> UserModel:
+    """A frozen graph in the one form that hosts serve. Loading it fills the graph's tables."""
+    graph, saved = (
+        graphs.parsed_graph("GraphDef", frozen.data, frozen.is_text),
+        message("SavedModel"),
+    )
+    meta = saved.meta_graphs.add(meta_info_def={"tags": [b"serve"]})
+    if any(node.name == _TABLES for node in graph.node):
+        meta.collection_def.add(key=b"legacy_init_op").value.node_list.value.append(
+            _TABLES.encode()
+        )
+    if frozen.is_text:
+        head = text_format.MessageToString(meta).encode()
+        text = b"meta_graphs {\n%b graph_def {\n%b\n}\n}\n" % (head, frozen.data)
+        files.write_whole(work / "saved_model.pbtxt", text)
+    else:
+        meta.graph_def.CopyFrom(graph)
+        files.write_whole(work / "saved_model.pb", saved.SerializeToString())
+    return UserModel(work, name=str(frozen.path))

@@ -41,6 +41,10 @@ _ANSWERS = "answers.oplink"
 @options.core
 @options.project
 @click.option("--signature", metavar="NAME", help="[default: serving_default, or the only one]")
+@click.option("--feed", "feeds", multiple=True, metavar="TENSOR", help="A frozen graph's input.")
+@click.option(
+    "--fetch", "fetches", multiple=True, metavar="TENSOR", help="A frozen graph's output."
+)
 @click.option("--reference", metavar="VERSION", help="Linux's TensorFlow.  [default: the host's]")
 @click.option(
     "--tolerance", default=TOLERANCE, show_default=True, help="For floats, relative to their size."
@@ -60,8 +64,9 @@ _ANSWERS = "answers.oplink"
 def command(offline: bool, as_json: bool, **given: Any) -> int:
     """Check that a model gives Linux's answers on Windows, for your own examples.
 
-    It builds what the SavedModel needs, runs it in the host and in upstream's Linux packages, and
-    compares every output. The exit code is 0 only if all agree.
+    It builds what the model needs, or takes the packages that --project names. It runs the model in
+    the host and in upstream's Linux packages, and compares
+    every output. The exit code is 0 only if all agree.
     """
     # Slow to import, and --help does not need them.
     from oplink.cache.store import Cache
@@ -99,7 +104,9 @@ def _two_machines(given: dict[str, Any], projects_host: str | None) -> str:
     given = given | {"record": answers, "against": answers}
     # The other machine may lack the project.
     on_linux = given | {"host": projects_host, "project": None} if projects_host else given
-    there = words(on_linux, _in_wsl, "signature", "reference", "batch", "record")
+    there = words(
+        on_linux, _in_wsl, "signature", "feeds", "fetches", "reference", "batch", "record"
+    )
     here = words(given, str, *["tolerance"] * (given["tolerance"] != TOLERANCE), "against")
     lines = ["On Linux, or in WSL from this folder, run:"]
     lines += [f"  {line}" for line in command_lines(there, windows=False)]

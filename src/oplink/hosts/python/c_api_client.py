@@ -1,4 +1,4 @@
-"""Follows the steps `load` and `serve` of a plan, as a client of the C API in a Linux wheel.
+"""Follows the steps `load`, `ports` and `serve` of a plan, through the C API of a Linux wheel.
 
 usage: c_api_client.py CORE [global]
 
@@ -8,11 +8,12 @@ too, because the core of an old wheel loads only in the Python that it was built
 # ruff: noqa: UP006, UP035
 
 import ctypes
+import json
 import os
 import sys
-from ctypes import c_char_p, c_int, c_size_t, c_void_p
+from ctypes import c_char_p, c_int, c_int64, c_size_t, c_void_p
 from pathlib import Path
-from typing import Any, List, Sequence
+from typing import Any, List, Sequence, Tuple
 
 import plan_steps  # type: ignore[import-not-found]
 from plan_steps import listed
@@ -39,11 +40,11 @@ class StatusError(Exception):
         self.error_code = tf("GetCode", status, gives=c_int)
 
 
-def checked(name: str, *arguments: Any) -> Any:
+def checked(name: str, *arguments: Any, gives: Any = c_void_p) -> Any:
     """For a function whose last argument is a status."""
     status = tf("NewStatus")
     try:
-        result = tf(name, *arguments, status)
+        result = tf(name, *arguments, status, gives=gives)
         if tf("GetCode", status, gives=c_int):
             raise StatusError(status)
         return result
@@ -60,8 +61,8 @@ def find(graph: c_void_p, names: str) -> Any:
     for name in listed(names):
         node, _, index = name.partition(":")
         operation = tf("GraphOperationByName", graph, node.encode())
-        if not operation:
-            raise RuntimeError(f"The graph has no node {node}")
+        if not operation or int(index or -1) >= tf("OperationNumOutputs", operation, gives=c_int):
+            raise RuntimeError(f"The graph has no {name}")
         found.append(Output(operation, int(index or 0)))
     return array(Output, found)
 
@@ -78,12 +79,29 @@ def load(path: str) -> None:
     checked("LoadLibrary", os.fsencode(path))
 
 
-def serve(folder: str, tags: str, _signature: str, *fields: str) -> plan_steps.Caller:
-    feeds, fetches, codec_file, inputs, outputs = fields
-    options, model_graph, codec_graph = tf("NewSessionOptions"), tf("NewGraph"), tf("NewGraph")
+def load_model(folder: str, tags: str) -> Tuple[c_void_p, c_void_p]:
+    """Its session and its graph."""
+    options, graph = tf("NewSessionOptions"), tf("NewGraph")
     words = array(c_char_p, [tag.encode() for tag in listed(tags)])
     where = (os.fsencode(folder), words, len(words))
-    model = checked("LoadSessionFromSavedModel", options, None, *where, model_graph, None)
+    return checked("LoadSessionFromSavedModel", options, None, *where, graph, None), graph
+
+
+def ports(folder: str, tags: str, tensors: str) -> List[bytes]:
+    graph, found = load_model(folder, tags)[1], []
+    for tensor in find(graph, tensors):
+        rank = checked("GraphGetTensorNumDims", graph, tensor, gives=c_int)
+        sizes = (c_int64 * max(rank, 0))()
+        checked("GraphGetTensorShape", graph, tensor, sizes, rank)
+        dtype = tf("OperationOutputType", tensor, gives=c_int) % 100  # a reference adds 100
+        found.append([dtype, None if rank < 0 else list(sizes)])
+    return [json.dumps(found).encode()]
+
+
+def serve(folder: str, tags: str, _signature: str, *fields: str) -> plan_steps.Caller:
+    feeds, fetches, codec_file, inputs, outputs = fields
+    model, model_graph = load_model(folder, tags)
+    options, codec_graph = tf("NewSessionOptions"), tf("NewGraph")
     data = Path(codec_file).read_bytes()
     definition = tf("NewBufferFromString", data, c_size_t(len(data)))
     checked("GraphImportGraphDef", codec_graph, definition, tf("NewImportGraphDefOptions"))
@@ -107,4 +125,4 @@ def serve(folder: str, tags: str, _signature: str, *fields: str) -> plan_steps.C
     return call
 
 
-plan_steps.follow(load, serve)
+plan_steps.follow(load, ports, serve)

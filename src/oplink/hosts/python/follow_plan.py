@@ -13,6 +13,7 @@ from plan_steps import listed
 plan_steps.watch_plan()  # before the import, which may take a minute
 
 import tensorflow as tf  # noqa: E402
+from tensorflow.core.framework.tensor_pb2 import TensorProto  # noqa: E402
 from tensorflow.python.client import pywrap_tf_session  # noqa: E402
 from tensorflow.python.saved_model import loader_impl  # noqa: E402
 
@@ -62,25 +63,38 @@ def _tensor_names(info: Any) -> list[str]:
     return [part.name for part in info.composite_tensor.components] or [info.name]
 
 
+def _signature_caller(loaded: Any, signature: Any, name: str, feeds: str, fetches: str) -> Any:
+    keys = {info.name: key for key, info in signature.inputs.items()}
+    outputs = {key: _tensor_names(info) for key, info in signature.outputs.items()}
+
+    def run(*values: Any) -> list[Any]:
+        arguments = {keys[feed]: value for feed, value in zip(listed(feeds), values, strict=True)}
+        results: dict[str, Any] = {}
+        for key, value in loaded.signatures[name](**arguments).items():
+            results |= zip(outputs[key], tf.nest.flatten(value, True), strict=True)
+        return [results[one] for one in listed(fetches)]
+
+    return run
+
+
 def serve(
     folder: str, tags: str, name: str, feeds: str, fetches: str, *_codec: str
 ) -> plan_steps.Caller:
     """Python has the codec's ops as functions."""
     loaded, name = tf.saved_model.load(folder, listed(tags)), bytes.fromhex(name[1:]).decode()
-    graphs = loader_impl.parse_saved_model(folder).meta_graphs
-    meta = next(one for one in graphs if set(one.meta_info_def.tags) == set(listed(tags)))
-    signature = meta.signature_def[name]
-    inputs = {info.name: (key, info.dtype) for key, info in signature.inputs.items()}
-    outputs = {key: _tensor_names(info) for key, info in signature.outputs.items()}
+    if hasattr(loaded, "prune"):  # a graph of TensorFlow 1, which may have no signature
+        run = loaded.prune(listed(feeds), listed(fetches))
+    else:
+        graphs = loader_impl.parse_saved_model(folder).meta_graphs
+        meta = next(one for one in graphs if set(one.meta_info_def.tags) == set(listed(tags)))
+        run = _signature_caller(loaded, meta.signature_def[name], name, feeds, fetches)
 
     def call(number: int) -> None:
         given = tf.io.parse_tensor(Path(f"{number}.in").read_bytes(), tf.string).numpy()
-        fed = zip(map(inputs.__getitem__, listed(feeds)), given, strict=True)
-        arguments = {key: tf.io.parse_tensor(data, dtype) for (key, dtype), data in fed}
-        results: dict[str, Any] = {}
-        for key, value in loaded.signatures[name](**arguments).items():
-            results |= zip(outputs[key], tf.nest.flatten(value, True), strict=True)
-        stored = tf.stack([tf.io.serialize_tensor(results[one]) for one in listed(fetches)])
+        results = run(
+            *(tf.io.parse_tensor(one, TensorProto.FromString(one).dtype) for one in given)
+        )
+        stored = tf.stack([tf.io.serialize_tensor(one) for one in results])
         Path(f"{number}.0").write_bytes(tf.io.serialize_tensor(stored).numpy())
 
     return call
