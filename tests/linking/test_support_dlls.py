@@ -5,8 +5,7 @@ from support.fake_pe import fake_dll
 
 from oplink.binary.pe import Image
 from oplink.errors import InputError
-from oplink.linking.libraries import Binary
-from oplink.linking.support_dlls import unique_names
+from oplink.linking.libraries import Binary, unique_names
 
 
 def dll(origin, *imports, code=b"\xc3"):

@@ -1,7 +1,6 @@
 """TensorFlow's C++ headers, from its Windows wheels."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
 from oplink import files
@@ -16,33 +15,22 @@ _HEADER = re.compile(r"(?:[^/]+\.data/purelib/)?tensorflow(?:_core)?/include/(.+
 # TensorFlow's compilers: no op needs them, and their paths are too long for Windows.
 _UNUSED = re.compile(r"(external/)?(llvm|mlir|stablehlo)|tensorflow/compiler/mlir/|xla/mlir")
 
-
-@dataclass(frozen=True)
-class _HeaderPlaces:
-    """Where a wheel keeps headers, if not under the names by which they include each other."""
-
-    inner: tuple[str, ...] = ()
-    rename: tuple[str, ...] = ()
-    """A folder, and its proper name."""
-
-
-_PLACES = {
-    "1.12": _HeaderPlaces(
-        inner=(
-            "external/com_google_absl",
-            "external/eigen_archive",
-            "external/nsync/public",
-            "external/protobuf_archive/src",
-        )
+_INNER = {
+    "1.12": (
+        "external/com_google_absl",
+        "external/eigen_archive",
+        "external/nsync/public",
+        "external/protobuf_archive/src",
     ),
-    "1.15": _HeaderPlaces(rename=("tensorflow_core/", "tensorflow/")),
-    "2.15": _HeaderPlaces(inner=("tensorflow", "external")),  # for tsl/ and ml_dtypes/
+    "2.15": ("tensorflow", "external"),  # for tsl/ and ml_dtypes/
 }
+_RENAMED = {"1.15": ("tensorflow_core/", "tensorflow/")}
+"""A folder of the wheel, and the name by which the headers include each other."""
 
 
 def inner_folders(minor: str) -> tuple[str, ...]:
     """The folders within `tensorflow_headers` that a compiler must search as well."""
-    return _PLACES.get(minor, _HeaderPlaces()).inner
+    return _INNER.get(minor, ())
 
 
 def headers_pin(minor: str) -> Pin:
@@ -52,7 +40,7 @@ def headers_pin(minor: str) -> Pin:
 
 def tensorflow_headers(minor: str, cache: Cache) -> Path:
     """The include folder for a minor version of TensorFlow."""
-    pin, rename = headers_pin(minor), _PLACES.get(minor, _HeaderPlaces()).rename
+    pin, rename = headers_pin(minor), _RENAMED.get(minor, ())
 
     def unpack(folder: Path) -> None:
         path = cache.fetch(pin)

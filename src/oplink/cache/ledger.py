@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 import msgspec
-from zlib_ng import zlib_ng
 
 from oplink import files
+from oplink.catalog.fingerprints import of_file
 
 _FEW = 100
 """In a folder with more files, such as a JDK or the headers, only the sizes are kept."""
@@ -27,7 +27,7 @@ def write(folder: Path, done: Path) -> Ledger:
     paths = _files(folder)
     ledger = {
         path.relative_to(folder).as_posix(): (
-            FileState(path.stat().st_size, _crc32(path), files.sha256(path))
+            FileState(path.stat().st_size, of_file(path).crc32, files.sha256(path))
             if len(paths) <= _FEW
             else FileState(path.stat().st_size)
         )
@@ -53,7 +53,7 @@ def check(folder: Path, done: Path, read: set[tuple[Path, int, int]]) -> Ledger 
             if entry.crc32 is None:
                 continue
             if (state := (folder / name, status.st_ino, status.st_mtime_ns)) not in read:
-                if _crc32(folder / name) != entry.crc32:
+                if of_file(folder / name).crc32 != entry.crc32:
                     return None
                 read.add(state)
     except (msgspec.DecodeError, UnicodeError, FileNotFoundError, NotADirectoryError):
@@ -71,11 +71,3 @@ def _adopt(folder: Path, done: Path) -> Ledger | None:
 
 def _files(folder: Path) -> list[Path]:
     return [folder / path for _, paths in files.walk(folder) for path in paths]
-
-
-def _crc32(path: Path) -> int:
-    value = 0
-    with path.open("rb") as file:
-        while chunk := file.read(files.CHUNK):
-            value = zlib_ng.crc32(chunk, value)
-    return value

@@ -7,7 +7,6 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import requests
-import tenacity
 from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
@@ -74,34 +73,16 @@ def persistently(
 ) -> T:
     """Call `attempt` until it succeeds. A try after which more is `held` does not count."""
     most, fruitless = held(), 0
-
-    def again(error: BaseException) -> bool:
-        nonlocal most, fruitless
-        if not isinstance(error, NETWORK_FAULTS):
-            return False
-        most, fruitless = (held(), 0) if held() > most else (most, fruitless + 1)
-        return fruitless < _fault(error)[1]
-
-    def wait(state: tenacity.RetryCallState) -> float:
-        return min(LONGEST_WAIT, max(0.15 * 2.0**fruitless, _asked_wait(_error(state))))
-
-    def announce(state: tenacity.RetryCallState) -> None:
-        why = describe(_error(state), url)
-        progress.warn(f"{why}. Trying again in {state.upcoming_sleep:.2g} s.")
-
-    return tenacity.Retrying(
-        sleep=time.sleep,
-        retry=tenacity.retry_if_exception(again),
-        wait=wait,
-        before_sleep=announce,
-        reraise=True,
-    )(attempt)
-
-
-def _error(state: tenacity.RetryCallState) -> BaseException:
-    error = state.outcome.exception() if state.outcome else None
-    assert error, "only a failure is tried again"
-    return error
+    while True:
+        try:
+            return attempt()
+        except NETWORK_FAULTS as error:
+            most, fruitless = (held(), 0) if held() > most else (most, fruitless + 1)
+            if fruitless >= _fault(error)[1]:
+                raise
+            wait = min(LONGEST_WAIT, max(0.15 * 2.0**fruitless, _asked_wait(error)))
+            progress.warn(f"{describe(error, url)}. Trying again in {wait:.2g} s.")
+            time.sleep(wait)
 
 
 def _asked_wait(error: BaseException) -> float:

@@ -1,13 +1,16 @@
 """Telling op libraries from the other binaries of a package, and naming them."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from oplink import files
 from oplink.binary.pe import Image
 from oplink.catalog.rules import rules
+from oplink.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -70,3 +73,33 @@ def needed_by(users: Iterable[Image], others: Sequence[Binary]) -> list[Binary]:
                 found.append(binary)
                 queue.append(binary.image)
     return found
+
+
+def unique_names(users: Sequence[Image], offered: Sequence[Binary]) -> dict[Binary, str]:
+    """A new file name for each of `offered` that `users` import, directly or not.
+
+    Windows loads one DLL of a name into a process. So each name carries a hash of the file and of
+    all that it imports, and two bundles share a name only where they could share the file.
+    """
+    offered = [binary for binary in offered if not rules().is_core(binary.file_name)]
+    names = {}
+    for binary in needed_by(users, offered):
+        _require_alone(binary, offered)
+        digests = sorted(map(_digest, [binary, *needed_by([binary.image], offered)]))
+        stem = PurePosixPath(binary.origin).stem
+        names[binary] = f"{stem}-{files.key(*digests)[:8]}.dll"
+    return names
+
+
+def _digest(binary: Binary) -> str:
+    return hashlib.sha256(binary.image.data).hexdigest()
+
+
+def _require_alone(binary: Binary, offered: Sequence[Binary]) -> None:
+    for other in offered:
+        namesake = other.file_name.lower() == binary.file_name.lower()
+        if namesake and other.image.data != binary.image.data:
+            raise InputError(
+                f"The build offers two DLLs of one name: {other.origin} and {binary.origin}.",
+                "Depend on only one of them.",
+            )

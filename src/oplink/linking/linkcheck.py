@@ -3,11 +3,13 @@
 Wine loads a DLL whose imports are missing, and Windows does not. So no run replaces this.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from oplink import process
 from oplink.binary.demangle import demangle
 from oplink.binary.pe import Image, open_image
 from oplink.catalog import lookup, records
@@ -16,10 +18,20 @@ from oplink.catalog.rules import rules
 from oplink.errors import LinkError
 from oplink.hosts.cores import Core
 from oplink.linking.libraries import core_imports
-from oplink.toolchains import second_opinion
 
 _SHOWN = 8
 _JAVA_ONLY = ("tensorflow_cc.dll", "jnitensorflow.dll")
+_END = "|end|"  # no DLL can have this name
+# `delvewheel needed` takes one file, and starting it takes longer than reading one.
+_PROGRAM = f"""
+import runpy, sys
+for path in sys.argv[1:]:
+    sys.argv = ["delvewheel", "needed", path]
+    runpy.run_module("delvewheel", run_name="__main__")
+    print({_END!r}, flush=True)
+"""
+_AT_ONCE = 64
+"""So many paths of 260 characters fit in one command line on Windows."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +117,7 @@ def check_files(paths: Sequence[Path], core: Core, *, any_runtime: Sequence[Path
         if failures:
             raise refusal(failures, core)
         ours = {path: {i.dll.lower() for i in image.imports} for path, image in images.items()}
-    for path, theirs in zip(ours, second_opinion.needed(list(ours)), strict=True):
+    for path, theirs in zip(ours, needed_by_delvewheel(list(ours)), strict=True):
         # pefile stops early in a long import table, so delvewheel may see fewer.
         if unseen := theirs - ours[path]:
             raise LinkError(
@@ -113,6 +125,21 @@ def check_files(paths: Sequence[Path], core: Core, *, any_runtime: Sequence[Path
                 "which the link check did not see.",
                 "The file is damaged or oplink misreads it; please report this.",
             )
+
+
+def needed_by_delvewheel(paths: Sequence[Path]) -> Iterator[set[str]]:
+    """For each file in turn, the lower-case names of the DLLs that it imports."""
+    for start in range(0, len(paths), _AT_ONCE):
+        batch = paths[start : start + _AT_ONCE]
+        finished = process.run([sys.executable, "-P", "-c", _PROGRAM, *batch], timeout=600)
+        *answers, _ = finished.output.lower().split(f"{_END}\n")
+        if len(answers) < len(batch):
+            raise LinkError(
+                f"delvewheel cannot read {batch[len(answers)].name}:\n{finished.tail(3)}"
+            )
+        for answer in answers:
+            lines = map(str.strip, answer.splitlines())
+            yield {line for line in lines if line.endswith((".dll", ".pyd", ".so", ".drv"))}
 
 
 def meets_old_runtime(core: Core, host: Host | None = None) -> bool:

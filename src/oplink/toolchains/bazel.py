@@ -79,12 +79,10 @@ def require_usable(root: PurePath) -> None:
     """Refuse a cache on Windows under which Bazel or MSVC would fail later, and less clearly."""
     if not isinstance(root, PureWindowsPath):
         return
-    text = str(root)
     problems = {
-        "has a character outside ASCII": not text.isascii(),
-        "has a space": " " in text,
+        "has a space or a character outside ASCII": not place.is_plain(root),
         "is on a network share": root.drive.startswith("\\\\"),
-        f"is longer than {_LONGEST_ROOT} characters": len(text) > _LONGEST_ROOT,
+        f"is longer than {_LONGEST_ROOT} characters": len(str(root)) > _LONGEST_ROOT,
     }
     if found := [problem for problem, present in problems.items() if present]:
         raise ToolError(

@@ -31,7 +31,7 @@ class Machine:
 
     @property
     def name(self) -> Literal["native", "wine"]:
-        return "native"
+        return "wine" if self.launcher else "native"
 
     def path(self, path: Path) -> str:
         """A path as the programs spell it."""
@@ -59,10 +59,6 @@ class Wine(Machine):
     """Runs Windows programs in oplink's own prefix."""
 
     cache_root: Path = Path()
-
-    @property
-    def name(self) -> Literal["native", "wine"]:
-        return "wine"
 
     def path(self, path: Path) -> str:
         # A drive of its own hides a long or non-ASCII cache path, from which no JDK starts.

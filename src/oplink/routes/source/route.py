@@ -16,9 +16,8 @@ from oplink.catalog.source import Source
 from oplink.catalog.targets import Target
 from oplink.errors import CompileError, ToolError
 from oplink.hosts.cores import Core
-from oplink.linking.libraries import Binary, library_names
+from oplink.linking.libraries import Binary, library_names, unique_names
 from oplink.linking.relink import relink
-from oplink.linking.support_dlls import unique_names
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
 from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees

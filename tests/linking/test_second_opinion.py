@@ -2,7 +2,7 @@ import pytest
 from support.fake_pe import fake_dll
 
 from oplink.errors import LinkError
-from oplink.toolchains import second_opinion
+from oplink.linking.linkcheck import needed_by_delvewheel
 
 
 def written(folder, imports):
@@ -14,7 +14,7 @@ def written(folder, imports):
 
 def test_each_file_gets_its_own_answer_however_many_there_are(tmp_path):
     imports = [[f"Dep{number}.dll", "core.pyd"][: number % 3] for number in range(70)]
-    answers = list(second_opinion.needed(written(tmp_path, imports)))
+    answers = list(needed_by_delvewheel(written(tmp_path, imports)))
     assert answers == [{dll.lower() for dll in dlls} for dlls in imports]
 
 
@@ -22,4 +22,4 @@ def test_the_file_that_delvewheel_cannot_read_is_named(tmp_path):
     paths = written(tmp_path, [["a.dll"]] * 3)
     paths[1].write_bytes(b"MZ and no more")
     with pytest.raises(LinkError, match=r"cannot read é 1\.dll"):
-        list(second_opinion.needed(paths))
+        list(needed_by_delvewheel(paths))
