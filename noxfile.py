@@ -17,6 +17,9 @@ def install(session: nox.Session, *groups: str) -> None:
     wanted = Path("pyproject.toml").read_bytes()
     if not stamp.exists() or stamp.read_bytes() != wanted:
         session.install("-e", ".", *nox.project.dependency_groups(PROJECT, *groups))
+        # Before 3.13, Python on Windows may read this file in the ANSI code page, and not start.
+        for link in stamp.parent.glob("Lib/site-packages/_*oplink.pth"):
+            link.write_text(f"import sys; sys.path.append({str(Path('src').resolve())!a})\n")
         stamp.write_bytes(wanted)
 
 
