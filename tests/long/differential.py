@@ -5,6 +5,8 @@
 Both sides are TF Java 1.1.0: with upstream's 2.18.1 libraries on Linux, and with the adapter's
 bundle under Wine. So it needs x86-64 Linux. It compares op definitions, outputs, static shapes,
 status codes and messages, and fails on a difference that trials/stated.py does not list.
+It also gives every input bad ids, splits and shapes. Windows must refuse such a request,
+or answer as Linux does.
 
 With --sizes, each op gets empty inputs, and rows, tokens, bytes and vocabularies on both sides of
 2^15 and 2^16. Linux is then tensorflow-text 2.22 in Python, since 2.18.1 fails some of those.
@@ -20,6 +22,7 @@ from pathlib import Path
 
 from support.linux_tensorflow import REFERENCE, linux_python
 from trials.compare import compare
+from trials.damage import damaged
 from trials.sides import Side
 from trials.sizes import compare_sized
 from trials.trial import GENERATORS, sample
@@ -50,9 +53,7 @@ def main() -> None:
     parser.add_argument("--each", type=int, default=200, help="trials of each op (default: 200)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
-        "--wrong-ranks",
-        action="store_true",
-        help="also give kernels inputs of a wrong rank; many abort on Linux, so it is slow",
+        "--damaged", type=int, default=3, help="requests of each op to damage (default: 3)"
     )
     parser.add_argument("--sizes", action="store_true", help="large and empty inputs")
     options = parser.parse_args()
@@ -71,7 +72,9 @@ def main() -> None:
                 print(f"Linux answered no draw of {name}: {textwrap.shorten(error[-200:], 120)}")
         else:
             linux = side(LINUX, work / LINUX, cache)
-            trials = list(sample(ops, options.seed, options.each, wrong_ranks=options.wrong_ranks))
+            trials = list(sample(ops, options.seed, options.each))
+            seeds = range(options.seed, options.seed + options.damaged)
+            trials += [trial for op in ops for seed in seeds for trial in damaged(op, seed)]
             print(f"Running {len(trials)} trials of {len(ops)} ops", flush=True)
             report = compare(linux, windows, trials)
 

@@ -1,13 +1,9 @@
 """oplink's own kernels, on input for which Linux has no answer, since it reads past an end."""
 
-from dataclasses import replace
-
 import pytest
-from trials import own_ops
-from trials.dice import Dice
-from trials.graphs import Node, Tensor, scalar, vector
+from trials.graphs import Node, scalar, vector
 from trials.sides import Side
-from trials.trial import Trial, generate
+from trials.trial import Trial
 
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
@@ -82,25 +78,3 @@ def test_sizes_have_no_limit(run):
     assert masks.outputs[0].values == [True, True, True, False] * (rows // 4)
     assert pieces.outputs[0].values == [text[1:]]
     assert "ResourceExhausted" in huge.error
-
-
-def damaged(item, dice):
-    if isinstance(item, list):
-        return [damaged(one, dice) for one in item]
-    if dice.chance(0.7):
-        return item
-    values = list(item.values)[: dice.choice((None, None, -1, 0))]
-    if values and item.dtype in ("int32", "int64"):
-        # A split of 2**31 - 1 would ask for 2 GB of masks, and get them.
-        extremes = (-(2**31), 2**16) if item.dtype == "int32" else (-(2**63), 2**63 - 1)
-        values[dice.randrange(len(values))] = dice.choice((-1, 1000, *extremes))
-    return Tensor(item.dtype, values, dice.choice(((len(values),), (1, len(values)))))
-
-
-def test_damaged_inputs_never_take_the_host_down(run):
-    dice = Dice("damage")
-    nodes = [generate(op, 0, number).node for op in own_ops.GENERATORS for number in range(30)]
-    nodes = [replace(node, inputs=damaged(list(node.inputs), dice)) for node in nodes]
-    results = run(nodes)
-    assert [node for node, result in zip(nodes, results, strict=True) if result.crashed] == []
-    assert 0 < sum(result.error is None for result in results) < len(results)

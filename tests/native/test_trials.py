@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 import sentencepiece
 from trials.compare import LINUX_CRASHES, SAME_ANSWER, compare
+from trials.damage import damaged
 from trials.graphs import vector
 from trials.models import ANSWERS
 from trials.sides import CRASH, Result
@@ -81,6 +82,13 @@ def test_only_the_definition_differs():
     assert "is defined as" in report.differences[0]
 
 
-def test_upstreams_kernel_may_crash_where_it_does_on_linux():
-    report = judge(Result(error=CRASH), Result(error=CRASH), "RougeL")
-    assert report.verdicts == {("RougeL", LINUX_CRASHES): 1}
+def test_where_linux_crashes_any_answer_will_do_but_no_crash():
+    assert judge(Result(error=CRASH), ONE, "RougeL").verdicts == {("RougeL", LINUX_CRASHES): 1}
+    assert judge(Result(error=CRASH), Result(error=CRASH), "RougeL").differences
+
+
+def test_a_request_is_damaged_in_its_ids_splits_and_shapes():
+    inputs = [trial.node.inputs for trial in damaged("TFText>FastWordpieceDetokenize", 1)]
+    assert any(10**8 in ids.values for ids, _, _ in inputs)
+    assert any(list(splits.values) != sorted(splits.values) for _, splits, _ in inputs)
+    assert {0, 1, 2} <= {len(ids.shape) for ids, _, _ in inputs}

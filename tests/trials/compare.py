@@ -1,10 +1,10 @@
 """Judging Windows by Linux."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from trials import own_ops
 from trials.sides import Side
 from trials.stated import STATED
 from trials.trial import Trial
@@ -14,7 +14,9 @@ SAME_ANSWER, SAME_ERROR, SAME_SHAPES = (
     "the same error",
     "the same static shapes",
 )
-LINUX_CRASHES = "Linux crashes"
+LINUX_CRASHES = "Linux crashes, and Windows does not"
+REFUSED = "a bad request is refused"
+GUARDED = re.compile(r"[\w>]+: \w+ (must (lie|not decrease|match|use)|ends within a character)")
 _SHAPES_SHOWN = "num placeholders in template"
 
 
@@ -32,23 +34,25 @@ def compare(linux: Side, windows: Side, trials: Sequence[Trial], *, words: bool 
     """Without `words`, any two errors are alike, as they must be for hosts of two languages."""
     report, definitions = Report(), linux.definitions
     pairs = []
-    for trial, expected in zip(trials, linux.run(trials, definitions), strict=True):
+    for trial, result in zip(trials, windows.run(trials, definitions), strict=True):
+        if result.crashed:
+            report.differences.append(f"{trial}\n  Windows: {result}")
+        # Linux is not asked about these, since most would take it down.
+        elif result.error and (trial.is_damaged or GUARDED.search(result.error)) and trial.oddities:
+            report.verdicts[trial.node.op, REFUSED] += 1
+        else:
+            pairs.append((trial, result))
+
+    answers = linux.run([trial for trial, _ in pairs], definitions)
+    for (trial, result), expected in zip(pairs, answers, strict=True):
         if expected.crashed or expected.error:
             report.unanswered[trial.name] = str(expected)
-        # Where upstream's later kernel crashes, nothing is asked of its earlier one.
-        if expected.crashed and trial.node.op not in own_ops.GENERATORS:
-            report.verdicts[trial.node.op, LINUX_CRASHES] += 1
-        else:
-            pairs.append((trial, expected))
-
-    results = windows.run([trial for trial, _ in pairs], definitions)
-    for (trial, expected), result in zip(pairs, results, strict=True):
-        if expected.crashed and not result.crashed:
+        if expected.crashed:
             verdict = LINUX_CRASHES
-        elif expected.same_as(result) and not result.crashed:
+        elif expected.same_as(result):
             failed = SAME_SHAPES if _SHAPES_SHOWN in str(result) else SAME_ERROR
             verdict = SAME_ANSWER if result.error is None else failed
-        elif not words and expected.error and result.error and not result.crashed:
+        elif not words and expected.error and result.error:
             verdict = SAME_ERROR
         elif titles := [each.title for each in STATED if each.covers(trial, expected, result)]:
             verdict = titles[0]

@@ -115,8 +115,6 @@ class Node:
     attrs: Mapping[str, bool | int | bytes | Type] = field(default_factory=dict)
     after: "Node | None" = None
     """A node that must run first, such as one that fills a table."""
-    used: int | None = None
-    """How many of its outputs are fetched, if not all."""
 
     def __repr__(self) -> str:
         attrs = [f"{key}={_brief(value)}" for key, value in self.attrs.items()]
@@ -152,7 +150,7 @@ class Graph:
         inputs = [self._hidden(*pair) for pair in zip(node.flat_inputs, shapes, strict=True)]
         name = self._branch(node, inputs) if in_branch else self._add(node, inputs)
         fetches = []
-        for index, dtype in enumerate(self._output_types(node)[: node.used]):
+        for index, dtype in enumerate(self._output_types(node)):
             if dtype not in ("resource", "variant"):
                 proto = self._raw("SerializeTensor", [f"{name}:{index}"], T=Type(dtype))
                 fetches.append(self._raw("DecodeRaw", [proto], out_type=Type("uint8")) + ":0")

@@ -71,7 +71,8 @@ def sentencepiece_detokenize(op: str, dice: Dice) -> Node:
 
 
 def sentencepiece_id_to_string(op: str, dice: Dice) -> Node:
-    ids = [dice.id_below(_IDS) for _ in range(dice.batch())]
+    draw = _id(dice, _IDS)
+    ids = [draw() for _ in range(dice.batch())]
     return Node(op, [_handle(dice), vector("int32", ids)])
 
 
@@ -109,15 +110,13 @@ def fast_wordpiece_tokenize(op: str, dice: Dice) -> Node:
 
 def fast_wordpiece_detokenize(op: str, dice: Dice) -> Node:
     case = "fast-wordpiece-error" if dice.odd("a model without a vocabulary") else "fast-wordpiece"
-    rows = dice.rows(lambda: dice.id_below(_FAST_WORDPIECES))
+    rows = dice.rows(_id(dice, _FAST_WORDPIECES))
     return Node(op, [*ragged(rows, "int32"), _fast_model(dice, case, op, 2)])
 
 
 def fast_bert_normalize(op: str, dice: Dice) -> Node:
     model = recorded("fast-bert-normalizer", op, 1)
-    texts, offsets = dice.texts(), dice.flag()
-    used = None if offsets or dice.odd("offsets fetched but not asked for") else 1
-    return Node(op, [texts, model], {"get_offsets": offsets}, used=used)
+    return Node(op, [dice.texts(), model], {"get_offsets": dice.flag()})
 
 
 def whitespace_v2(op: str, dice: Dice) -> Node:

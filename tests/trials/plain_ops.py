@@ -9,7 +9,7 @@ from trials.dice import Dice, flat, ragged, splits_of
 from trials.graphs import Node, Output, Tensor, Type, scalar, vector
 
 
-def _filled(dtype: str, shape: tuple[int, ...], item: Callable[[], Any]) -> Tensor:
+def filled_with(dtype: str, shape: tuple[int, ...], item: Callable[[], Any]) -> Tensor:
     return Tensor(dtype, [item() for _ in range(math.prod(shape))], shape)
 
 
@@ -35,8 +35,7 @@ def normalize(op: str, dice: Dice) -> Node:
 
 
 def find_source_offsets(op: str, dice: Dice) -> Node:
-    # On an empty batch, Linux reads past an end.
-    texts = vector("string", [dice.text() for _ in range(max(1, dice.batch()))])
+    texts = dice.texts()
     form = dice.choice((b"NFC", b"NFKC"))
     source = Node("NormalizeUTF8WithOffsetsMap", [texts], {"normalization_form": form})
     maps, order = Output(source, 1, "variant"), list(range(len(texts.values)))
@@ -55,13 +54,13 @@ def regex_split(op: str, dice: Dice) -> Node:
     keep = dice.choice((b"", split, rb"(\p{P})"))
     if dice.odd("an invalid pattern"):
         split, keep = dice.choice(((b"(", keep), (split, b"[a"), (b"(\xff)", keep)))
+    elif dice.odd("a pattern that matches nothing too"):
+        split = dice.choice((b"(,*)", rb"(\s|$)", b"()"))
     return Node(op, [dice.texts(), scalar("string", split), scalar("string", keep)])
 
 
 def of_code_points(op: str, dice: Dice) -> Node:
     rows = [list(map(ord, _characters(text))) for text in dice.texts().values]
-    if op.startswith("Whitespace"):  # a batch with no token crashes Linux
-        rows.insert(dice.randint(0, len(rows)), [ord("a")])
     if dice.odd("numbers that are no code points"):
         rows.append([65, dice.choice((-1, 0xD800, 0x110000)), 32])
     attrs = {"keep_whitespace": dice.flag()} if op.startswith("UnicodeScript") else {}
@@ -87,7 +86,9 @@ def split_merge_from_logits(op: str, dice: Dice) -> Node:
         longest // 2 if dice.odd("too few logits") else longest + dice.count(2),
         3 if dice.odd("three classes") else 2,
     )
-    return Node(op, [texts, _filled("float32", shape, dice.random), scalar("bool", dice.flag())])
+    return Node(
+        op, [texts, filled_with("float32", shape, dice.random), scalar("bool", dice.flag())]
+    )
 
 
 def sentence_fragments(op: str, dice: Dice) -> Node:
@@ -116,9 +117,12 @@ def ngrams(op: str, dice: Dice) -> Node:
         "axis": 0 if dice.odd("another axis") else -1,
         "string_separator": dice.choice((b" ", b"", "·".encode(), b"\0|" * 20)),
     }
-    if dice.chance(0.3):  # dense, where a rank above 2 crashes Linux
-        shape = (*[dice.randint(1, 3)] * dice.randint(0, 1), attrs["width"] + dice.count())
-        return Node(op, [_filled("string", shape, dice.word), []], attrs)
+    if dice.chance(0.3):  # dense
+        shape = (
+            *[dice.randint(1, 3)] * dice.choice((0, 0, 1, 1, 2)),
+            attrs["width"] + dice.count(),
+        )
+        return Node(op, [filled_with("string", shape, dice.word), []], attrs)
     rows = dice.rows(dice.word)
     splits = [splits_of(rows)]
     if dice.flag():
@@ -162,10 +166,10 @@ def constrained_sequence(op: str, dice: Dice) -> Node:
     allowed, weights = (dice.choice(((size, size), (size, size), (0, 0))) for _ in "aw")
     lowest = -1 if attrs["use_log_space"] or dice.odd("negative weights") else 0.1
     inputs = [
-        _filled("float32", (batch, steps, states), lambda: dice.uniform(0.1, 2)),
+        filled_with("float32", (batch, steps, states), lambda: dice.uniform(0.1, 2)),
         vector(dice.splits_type(), lengths),
-        _filled("bool", allowed, lambda: dice.chance(0.8)),
-        _filled("float32", weights, lambda: dice.uniform(lowest, 2)),
+        filled_with("bool", allowed, lambda: dice.chance(0.8)),
+        filled_with("float32", weights, lambda: dice.uniform(lowest, 2)),
     ]
     return Node(op, inputs, {**attrs, "Tsplits": Type(dice.splits_type())})
 

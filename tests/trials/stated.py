@@ -45,25 +45,11 @@ STATED = (
         windows=r"with input shapes: \?, \?\.$",
     ),
     Stated(
-        "FastBertNormalize without offsets has no row splits",
-        "FastBertNormalize",
-        trial="offsets fetched but not asked for",
-        linux=r", int64\[0\]=\[\], int64\[\d+\]=\[0(, 0)*\]$",
-        windows=r", int64\[0\]=\[\], int64\[0\]=\[\]$",
-    ),
-    Stated(
         "Two ops refuse a wrong static rank in 2.10's words",
         "SentenceFragmentsV2|TFText>ByteSplitWithOffsets",
         trial="a wrong rank",
         linux="FailedPrecondition.*hape must be rank 1: ",
         windows="Exception: Shape must be rank 1",
-    ),
-    Stated(
-        "SentenceFragmentsV2 refuses a matrix whose rank is not known until it runs",
-        "SentenceFragmentsV2",
-        trial="unknown shapes.*a wrong rank",
-        linux="^int64",
-        windows="Asking for tensor of 1 dimensions from a tensor of 2",
     ),
     Stated(
         "A message goes on past a zero byte",

@@ -17,6 +17,8 @@ Mode = Literal["constants", "unknown shapes", "shape inference", "unknown sizes"
 Shape inference runs no kernel, and gives the outputs' static shapes."""
 _MODES: tuple[Mode, ...] = get_args(Mode)
 
+DAMAGED = "damaged input"
+
 # It has no shape function, so the C API imports it only inside a branch.
 _IN_BRANCH = "ConstrainedSequence"
 
@@ -33,6 +35,10 @@ class Trial:
     def __str__(self) -> str:
         shapes = f" with shapes {list(self.shapes)}" if self.shapes else ""
         return f"{self.name} ({', '.join((self.mode, *self.oddities))}){shapes}\n  {self.node}"
+
+    @property
+    def is_damaged(self) -> bool:
+        return any(oddity.startswith(DAMAGED) for oddity in self.oddities)
 
     def graph(self, definitions: Definitions) -> tuple[bytes, list[str]]:
         """The GraphDef, and what to fetch from it."""
@@ -52,27 +58,16 @@ class Trial:
         return item.shape if self.mode == "constants" else (-1,) * len(item.shape)
 
 
-def generate(op: str, seed: int, number: int, *, wrong_ranks: bool = False) -> Trial:
-    """`wrong_ranks` now and then gives a kernel an input of another rank, on which many abort."""
+def generate(op: str, seed: int, number: int) -> Trial:
     name = f"{op}/{seed}/{number}"
     dice, mode = Dice(name), _MODES[number % len(_MODES)]
     node = GENERATORS[op](op, dice)
-    if mode == "shape inference":
-        shapes = tuple(_static_shape(item, dice) for item in node.flat_inputs)
-        return Trial(name, node, mode, tuple(dice.oddities), shapes)
-    tensors = [(n, item) for n, item in enumerate(node.inputs) if isinstance(item, Tensor)]
-    if wrong_ranks and tensors and dice.odd("a wrong rank", 0.04):
-        index, tensor = dice.choice(tensors)
-        inputs = list(node.inputs)
-        inputs[index] = replace(tensor, shape=(*tensor.shape, 1))
-        node = replace(node, inputs=inputs)
-    return Trial(name, node, mode, tuple(dice.oddities))
+    shapes = [_static_shape(item, dice) for item in node.flat_inputs if mode == "shape inference"]
+    return Trial(name, node, mode, tuple(dice.oddities), tuple(shapes))
 
 
-def sample(ops: list[str], seed: int, each: int, *, wrong_ranks: bool = False) -> Iterator[Trial]:
-    for op in ops:
-        for number in range(each):
-            yield generate(op, seed, number, wrong_ranks=wrong_ranks)
+def sample(ops: list[str], seed: int, each: int) -> Iterator[Trial]:
+    return (generate(op, seed, number) for op in ops for number in range(each))
 
 
 def _static_shape(item: Input, dice: Dice) -> StaticShape:

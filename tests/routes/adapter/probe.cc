@@ -48,6 +48,8 @@ class Probe : public OpKernel {
             [&](int64_t start, int64_t) { input.dim_size(start == 63 ? 2 : 0); });
     } else if (action_ == "check") {
       CHECK_EQ(input.dims(), 7) << "and why";
+    } else if (action_ == "fatal") {
+      CHECK(input.dims() == 7);
     }
     Tensor* output;
     OP_REQUIRES_OK(context, context->allocate_output(0, TensorShape({1}), &output));

@@ -193,6 +193,8 @@ def test_the_symbols_that_upstream_seldom_reaches(server, probe):
         ("type", INVALID_ARGUMENT, "Probe: Check failed: a tensor of type 9 was read as type 1"),
         ("rank", INVALID_ARGUMENT, "Probe: Check failed: Asking for tensor of 1 dimensions"),
         ("thread", INVALID_ARGUMENT, "Probe: Check failed: a tensor of shape [3,2] has no dim"),
+        ("check", INVALID_ARGUMENT, "Probe: Check failed: input.dims() == 7 (2 vs. 7)"),
+        ("fatal", INVALID_ARGUMENT, "Probe: Check failed: see probe.cc:"),
         ("graph", UNIMPLEMENTED, "Probe: oplink's adapter does not supply"),
         ("throw", INTERNAL, "Probe threw a C++ exception"),
     ]:
@@ -202,9 +204,3 @@ def test_the_symbols_that_upstream_seldom_reaches(server, probe):
 
 def test_an_output_does_not_point_into_its_input(server, probe):
     assert server.run("copied_view", libraries=probe)[0] == {"copied_view": [LONG_PIECE]}
-
-
-def test_a_check_that_fails_in_a_library_prints_its_place(server, probe):
-    results, output = server.run("failed_check", libraries=probe, code=None)
-    assert results == {}
-    assert re.search(r"probe\.cc:\d+\] Check failed: .* == 7 \(2 vs\. 7\)and why", output), output

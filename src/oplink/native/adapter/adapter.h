@@ -1,5 +1,5 @@
 // The adapter is TensorFlow 2.10 to upstream's op libraries, and a client of the C API to the real
-// core. docs/adapter.md explains it.
+// core. docs/dev/adapter.md explains it.
 //
 // The libraries hold TensorFlow's inline code, which reads objects by offset. So every class here
 // in the namespaces tensorflow, tflite, absl and std has upstream's name, size and offsets, and a

@@ -82,17 +82,16 @@ class SharedWork {
 };
 
 static void ShareOut(int most_threads, int64_t total, int64_t cost_per_unit,
-                     const tensorflow::ShardFn& work) {
+                     const tensorflow::ShardFn& work, int64_t grain = 1) {
   // In cycles, as the costs are. TensorFlow's pool reckons with the same figure.
   constexpr double kCostOfAThread = 100000;
   const double worth =
-      std::min(double(total) * double(cost_per_unit) / kCostOfAThread, double(total));
+      std::min(double(total) * double(cost_per_unit) / kCostOfAThread, double(total / grain));
   const int threads = int(std::min(worth, double(most_threads)));
   constexpr int kBlocksPerThread = 16;
   if (threads > 1) {
-    return SharedWork(work, total, std::max<int64_t>(1, total / threads / kBlocksPerThread),
-                      threads)
-        .Run();
+    const int64_t grains = std::max<int64_t>(1, total / grain / threads / kBlocksPerThread);
+    return SharedWork(work, total, grains * grain, threads).Run();
   }
   if (total > 0) work(0, total);
 }
@@ -102,9 +101,9 @@ static void ShareOut(int most_threads, int64_t total, int64_t cost_per_unit,
 namespace tensorflow {
 
 void thread::ThreadPool::ParallelFor(int64_t total, int64_t cost_per_unit, const ShardFn& work) {
-  const int threads =
-      static_cast<oplink::Device*>(this)->tensorflow_cpu_worker_threads()->num_threads;
-  oplink::ShareOut(threads, total, cost_per_unit, work);
+  const auto& device = *static_cast<oplink::Device*>(this);
+  oplink::ShareOut(device.tensorflow_cpu_worker_threads()->num_threads, total, cost_per_unit, work,
+                   device.grain);
 }
 
 void thread::ThreadPool::ParallelFor(int64_t total, const SchedulingParams& params,

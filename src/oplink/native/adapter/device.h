@@ -66,6 +66,9 @@ class Device final : public tensorflow::DeviceBase, public tensorflow::thread::T
   const CpuWorkerThreads* tensorflow_cpu_worker_threads() const override;
   const Eigen::ThreadPoolDevice& eigen_device() const;
 
+  // ParallelFor gives units to its threads only in whole multiples of this.
+  int64_t grain = 1;
+
  private:
   TF_OpKernelContext* host_;
   mutable CpuWorkerThreads threads_ = {};

@@ -1,4 +1,5 @@
 // Running a kernel.
+#include "adapter/guards.h"
 #include "adapter/op_kernel.h"
 
 namespace oplink {
@@ -59,7 +60,7 @@ Call::Call(Node& node, TF_OpKernelContext* host, const HostStatus& status)
 }
 
 void Call::Run() {
-  node.kernel->Compute(this);
+  if (PassesGuards(*this)) node.kernel->Compute(this);
   // A kernel of 2.10 copies a view as it is, and takes no share in the owner that it may now have.
   // Even after a failure the core would release that owner.
   for (int i = 0; i < num_outputs(); ++i) {
@@ -72,10 +73,7 @@ void Call::Run() {
   for (int i = 0; i < num_outputs(); ++i) {
     if (!given_.empty() && outputs_[i].tensor == &given_[i]) CopyToOutput(i, given_[i]);
     const Tensor& output = tensors_[num_inputs() + i];
-    if (!output.IsInitialized()) {
-      // FastBertNormalize leaves its offsets unset unless asked, and eager execution wants all.
-      AllocateOutput(i, output.shape());
-    } else if (output.dtype() == TF_RESOURCE) {
+    if (output.dtype() == TF_RESOURCE) {
       if (output.shape().dims()) Unsupported("outputs of several resources");
       node.SetHandleOutput(*static_cast<tensorflow::ResourceHandle*>(output.data()), host, i,
                            host_status);

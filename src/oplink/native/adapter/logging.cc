@@ -9,9 +9,6 @@ class LogMessage : public oplink::TextStream {
   EXPORT ~LogMessage() override;
   EXPORT static bool VmoduleActivated(const char* file, int level);
 
- protected:
-  void Print() const { oplink::Say(oplink::Cat(fname_, ":", line_, "] ", text())); }
-
  private:
   const char* fname_;
   int line_;
@@ -41,22 +38,23 @@ LogMessage::LogMessage(const char* file, int line, int severity)
     : fname_(file), line_(line), severity_(severity) {}
 
 LogMessage::~LogMessage() {
-  if (severity_ > kInfo) Print();
+  if (severity_ > kInfo && severity_ < kFatal)
+    oplink::Say(oplink::Cat(fname_, ":", line_, "] ", text()));
 }
 
 bool LogMessage::VmoduleActivated(const char*, int) { return false; }
 
-LogMessageFatal::LogMessageFatal(const char* file, int line) : LogMessage(file, line, kFatal) {}
-
-// The library was compiled on the promise that this neither returns nor throws.
-LogMessageFatal::~LogMessageFatal() {
-  Print();
-  abort();
+// The library was compiled on the promise that the destructor neither returns nor throws. So the
+// op fails here, before the library has written its words.
+LogMessageFatal::LogMessageFatal(const char* file, int line) : LogMessage(file, line, kFatal) {
+  oplink::FailCheck(oplink::Cat("see ", file, ":", line), file, line);
 }
+
+LogMessageFatal::~LogMessageFatal() { abort(); }
 
 CheckOpMessageBuilder::CheckOpMessageBuilder(const char* expression)
     : stream_(new oplink::TextStream) {
-  stream_->text() = oplink::Cat("Check failed: ", expression, " (");
+  stream_->text() = oplink::Cat(expression, " (");
 }
 
 CheckOpMessageBuilder::~CheckOpMessageBuilder() { delete stream_; }
@@ -66,8 +64,9 @@ std::ostream* CheckOpMessageBuilder::ForVar2() {
   return stream_;
 }
 
+// The library would never free the result, as it expects to abort.
 std::string* CheckOpMessageBuilder::NewString() {
-  return new std::string(oplink::Cat(stream_->text(), ")"));
+  oplink::FailCheck(oplink::Cat(stream_->text(), ")"));
 }
 
 }  // namespace tensorflow::internal

@@ -1,6 +1,7 @@
 #include "adapter/op.h"
 
 #include "adapter/callbacks.h"
+#include "adapter/guards.h"
 
 namespace oplink {
 
@@ -53,6 +54,7 @@ static void RegisterOp(const tensorflow::OpDefBuilder& from, const HostStatus& s
   Op* op =
       new Op{name, {}, Arguments(from.inputs_), Arguments(from.outputs_), data.shape_inference_fn};
   for (const std::string& spec : from.attrs_) op->attrs.push_back(NameIn(spec));
+  if (kRunsUpstream) op->guards = GuardsOf(*data.op_def.name_);
   const auto infer_shapes = ShapeCallbacks::Add(op);
 
   TF_OpDefinitionBuilder* builder = TF_NewOpDefinitionBuilder(op->name.c_str());

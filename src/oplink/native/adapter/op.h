@@ -84,11 +84,14 @@ class Arguments {
   int lists_ = 0;
 };
 
+struct Guard;
+
 struct Op {
   std::string name;
   std::vector<std::string> attrs;
   Arguments inputs, outputs;
   tensorflow::OpShapeInferenceFn shape_function;
+  std::vector<const Guard*> guards;
 };
 
 // A recipe that borrows another's libraries has their ops registered under its own names.
@@ -96,6 +99,8 @@ struct Rename {
   const char *theirs, *ours;
 };
 extern "C" const Rename kRenames[];  // generated for each adapter, and ended by nulls
+// Also generated: whether the libraries are those of upstream's wheels, and not a user's own.
+extern "C" const bool kRunsUpstream;
 
 // Empty for an op that is not to be registered.
 std::string_view RegisteredName(std::string_view op);

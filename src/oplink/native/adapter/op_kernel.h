@@ -122,7 +122,7 @@ class Node final : public Attrs {
 
   const Op& op;
   tensorflow::NodeProperties properties;
-  tensorflow::ResourceMgr resource_manager;
+  NodeResources resource_manager;
 
  private:
   std::string name_;
@@ -151,7 +151,7 @@ class Call final : public tensorflow::OpKernelContext {
   const tensorflow::Tensor& Input(std::string_view name) const;
   tensorflow::Tensor& AllocateOutput(int index, const tensorflow::TensorShape& shape);
   void SetOutput(int index, const tensorflow::Tensor& tensor);
-  const Device& device() const { return device_; }
+  Device& device() { return device_; }
   void Record(const tensorflow::Status& status);
 
   Node& node;

@@ -8,15 +8,21 @@ class Resources {
  public:
   using Resource = Counted<tensorflow::ResourceBase>;
 
-  void Add(std::string_view name, uint64_t type, Resource resource) {
+  void Add(std::string_view name, uint64_t type, Resource resource, int64_t pieces) {
     const Writing writing(lock_);
-    entries_.push_back({name, type, std::move(resource), 1});
+    entries_.push_back({name, type, std::move(resource), 1, pieces});
   }
 
   Resource Find(std::string_view name, uint64_t type) {
     const Reading reading(lock_);
     const Entry* entry = Named(name);
     return entry && entry->type == type ? entry->resource : Resource();
+  }
+
+  int64_t Pieces(std::string_view name) {
+    const Reading reading(lock_);
+    const Entry* entry = Named(name);
+    return entry ? entry->pieces : kUncounted;
   }
 
   // Counts a holder in or out, and drops the resource with the last. False if it is not there.
@@ -38,6 +44,7 @@ class Resources {
     uint64_t type;
     Resource resource;
     int holders;
+    int64_t pieces;
   };
 
   Entry* Named(std::string_view name) {
@@ -58,6 +65,8 @@ static tensorflow::Status NoSuchResource(std::string_view container, std::string
   return Error(TF_NOT_FOUND, "Resource ", container, "/", name, "/", type.name_,
                " does not exist.");
 }
+
+int64_t PiecesOfResource(std::string_view name) { return resources.Pieces(name); }
 
 bool HoldResource(std::string_view name, int change) { return resources.Hold(name, change); }
 
@@ -84,7 +93,8 @@ Status ContainerInfo::Init(ResourceMgr* manager, const NodeDef& node, bool) {
 Status ResourceMgr::DoCreate(const std::string&, TypeIndex type, const std::string& name,
                              ResourceBase* resource, bool owns_resource) {
   if (!owns_resource) oplink::Unsupported("resources that the manager does not own");
-  resources.Add(name, type.hash_, oplink::Counted(resource));
+  resources.Add(name, type.hash_, oplink::Counted(resource),
+                static_cast<oplink::NodeResources*>(this)->pieces);
   return {};
 }
 

@@ -40,6 +40,17 @@ class ContainerInfo {
 
 namespace oplink {
 
+inline constexpr int64_t kUncounted = -1;
+
+class NodeResources final : public tensorflow::ResourceMgr {
+ public:
+  // How many pieces the node's model has, once a guard has counted them.
+  int64_t pieces = kUncounted;
+};
+
+// The same of the node that made the resource with this name.
+int64_t PiecesOfResource(std::string_view name);
+
 // Counts a holder of the resource in or out. False if there is no such resource.
 bool HoldResource(std::string_view name, int change);
 

@@ -1,11 +1,11 @@
-// Protocol buffers' wire format, for the two small messages that the adapter meets.
+// Protocol buffers' wire format, for the few messages that the adapter meets.
 #pragma once
 
 #include "adapter/adapter.h"
 
 namespace oplink::wire {
 
-enum Kind { kVarint = 0, kBytes = 2 };
+enum Kind { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 inline constexpr int kKindBits = 3, kDigitBits = 7, kMore = 1 << kDigitBits;
 
 inline void WriteVarint(std::string& message, uint64_t number) {
@@ -36,10 +36,14 @@ inline bool ReadVarint(std::string_view& rest, uint64_t& number) {
 // Calls `visit(field, number, bytes)` for each field. False if the message is damaged.
 bool ReadFields(std::string_view rest, const auto& visit) {
   while (!rest.empty()) {
-    uint64_t key, number;
-    if (!ReadVarint(rest, key) || !ReadVarint(rest, number)) return false;
-    const uint64_t kind = key % (1 << kKindBits), size = kind == kBytes ? number : 0;
-    if ((kind != kVarint && kind != kBytes) || size > rest.size()) return false;
+    uint64_t key, number = 0;
+    if (!ReadVarint(rest, key)) return false;
+    const uint64_t kind = key % (1 << kKindBits), fixed = kind == kFixed64   ? 8
+                                                          : kind == kFixed32 ? 4
+                                                                             : 0;
+    if (!fixed && ((kind != kVarint && kind != kBytes) || !ReadVarint(rest, number))) return false;
+    const uint64_t size = kind == kBytes ? number : fixed;
+    if (size > rest.size()) return false;
     visit(key >> kKindBits, number, rest.substr(0, size));
     rest = rest.substr(size);
   }

@@ -1,5 +1,5 @@
 // Cutting text into the phrases of a vocabulary, each of one word or more, and joining them again.
-#include "kernels/flatbuffer.h"
+#include "base/flatbuffer.h"
 #include "kernels/registration.h"
 #include "kernels/utf8.h"
 

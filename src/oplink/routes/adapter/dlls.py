@@ -1,4 +1,4 @@
-"""Compiling the adapter, and oplink's own kernels. docs/adapter.md explains them."""
+"""Compiling the adapter, and oplink's own kernels. docs/dev/adapter.md explains them."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -45,10 +45,11 @@ def compile_kernels(library: str, cache: Cache) -> Path:
     return clang.compile_units([clang.ENTRY, f"kernels/{library}.cc"], cache)
 
 
-def _compile_renames(ops: Mapping[str, str], cache: Cache) -> Path:
+def _compile_settings(ops: Mapping[str, str], upstream: bool, cache: Cache) -> Path:
     rows = "".join(f"{json.dumps(theirs)}, {json.dumps(ours)},\n" for ours, theirs in ops.items())
-    table = f"const char* const kRenames[] = {{\n{rows}0, 0}};\n"
-    return zig.compile_object("renames.c", {"renames.c": table}, cache, ())
+    text = f"const char* const kRenames[] = {{\n{rows}0, 0}};\n"
+    text += f"const _Bool kRunsUpstream = {int(upstream)};\n"
+    return zig.compile_object("settings.c", {"settings.c": text}, cache, ())
 
 
 def build_adapter(
@@ -57,12 +58,15 @@ def build_adapter(
     cache: Cache,
     kernels: str | None = None,
     ops: Mapping[str, str] | None = None,
+    *,
+    upstream: bool = True,
 ) -> Path:
     """The adapter for a core with this file name. It also registers `kernels`, if that is given.
 
-    With `ops`, it registers only those of the libraries' ops, each under its key.
+    With `ops`, it registers only those of the libraries' ops, each under its key. Unless the
+    libraries are `upstream`'s, no guard checks their inputs, whatever their ops are named.
     """
-    objects = [compile_adapter(cache), _compile_renames(ops or {}, cache)]
+    objects = [compile_adapter(cache), _compile_settings(ops or {}, upstream, cache)]
     objects += [compile_kernels(kernels, cache)] if kernels else []
     return clang.link(output, objects, core, cache, registers=bool(kernels))
 

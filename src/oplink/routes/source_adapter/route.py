@@ -42,7 +42,7 @@ def stage(job: Job) -> Staged:
     images = {path: Image(path.read_bytes(), path.name) for path in staged.paths}
     # Windows loads one DLL of a name, and the adapters of two releases of oplink differ.
     name = f"oplink_adapter_{files.key(job.target.recipe.name)[:8]}.dll"
-    built = build_adapter(name, job.core.name, cache)
+    built = build_adapter(name, job.core.name, cache, upstream=False)
     require_supplied(images.values(), built)
     with open_image(adapting.add_adapter(job, built, staged)) as adapter:
         for path, image in images.items():

@@ -288,7 +288,8 @@ def probe(*actions):
 
 
 def rare_symbols():
-    return probe("numbers", "slice", "variant", "log", "type", "rank", "graph", "throw", "thread")
+    failing = "type rank graph throw thread check fatal"
+    return probe("numbers", "slice", "variant", "log", *failing.split())
 
 
 def copied_view():
@@ -304,10 +305,6 @@ def count_threads():
     graph = Graph()
     with Session(graph, threads=SETUP["threads"]) as session:
         return session.run(graph.add("most", "CountThreads"))[0].values()
-
-
-def failed_check():
-    return probe("check")
 
 
 tf.load(SETUP["core"], SETUP["libraries"])

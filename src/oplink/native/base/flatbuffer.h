@@ -1,9 +1,9 @@
 // Reading a model in FlatBuffers' format. It is an input like any other, so every read is checked.
 #pragma once
 
-#include "kernels/tensors.h"
+#include "base/input.h"
 
-namespace oplink::kernels {
+namespace oplink {
 
 class FlatTable {
  public:
@@ -61,4 +61,4 @@ class FlatTable {
   int64_t place_;
 };
 
-}  // namespace oplink::kernels
+}  // namespace oplink
