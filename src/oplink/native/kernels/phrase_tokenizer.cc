@@ -185,7 +185,7 @@ struct PhraseDetokenize {
     const Input bytes = call.input(2, "phrase_model");
     const FlatTable model(bytes);
     std::vector<std::string> sentences;
-    for (int64_t row = 0; row < splits.rows(); ++row) {
+    for (int64_t row = 0; row + 1 < splits.length(); ++row) {
       sentences.push_back(Join(ids, splits.row(row), model));
     }
     call.set_texts(0, sentences);
