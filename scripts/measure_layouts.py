@@ -64,10 +64,11 @@ FIRST_SLOTS = {
 _GET_ATTR = r"GetNodeAttr\(tensorflow::AttrSlice const &, .*string_view.*, {} \*\)"
 EXPORTS = {
     "lookup_resource": r"LookupResource\(.*, tensorflow::ResourceBase \*\*\)",
-    "set_eager_context": r"SetCEagerContext\(tensorflow::EagerContext \*\)",
     "get_int_attr": _GET_ATTR.format("__int64"),
     "get_bool_attr": _GET_ATTR.format("bool"),
     "get_string_attr": _GET_ATTR.format("std::string"),
+    "get_float_attr": _GET_ATTR.format("float"),
+    "get_ints_attr": _GET_ATTR.format("std::vector<__int64,.*>"),
 }
 _LOCKS = re.compile(r"\?(lock|unlock)@Mutex@lts_\d+@absl@@QEAAXXZ", re.IGNORECASE)
 
@@ -106,7 +107,7 @@ def measure(minor: str, cache: Cache) -> CoreLayout:
     if changed:
         raise InputError(
             f"TensorFlow {minor} has changed {', '.join(changed)}.",
-            "Make what differs a field of CoreLayout, here and in native/adapter/core.h.",
+            "Make what differs a field of CoreLayout, here and in native/base/core.h.",
         )
     table, counted = of("LookupInterface").slots, of("core::RefCounted").slots
     return CoreLayout(
@@ -117,6 +118,8 @@ def measure(minor: str, cache: Cache) -> CoreLayout:
         value_dtype_slot=table.index("value_dtype"),
         worker_threads_slot=of("DeviceBase").slots.index("tensorflow_cpu_worker_threads"),
         attrs_in_inference_context=of("InferenceContext").offsets["attrs_"],
+        version_in_inference_context=of("InferenceContext").offsets["graph_def_version_"],
+        version_in_construction=of("OpKernelConstruction").offsets["graph_def_version_"],
         params_in_kernel_context=of("OpKernelContext").offsets["params_"],
         device_in_params=of("OpKernelContext::Params").offsets["device"],
         resource_in_handle=of("ResourceHandle").offsets.get("resource_"),
@@ -130,7 +133,7 @@ def measure(minor: str, cache: Cache) -> CoreLayout:
 @click.argument("minors", nargs=-1)
 def command(minors: tuple[str, ...]) -> None:
     cache = Cache(progress=TerminalProgress())
-    known = {layout.minor: layout for layout in core_layouts()}
+    known = {layout.minor: layout for layout in core_layouts()} if minors else {}
     every = (c.minor for c in lookup.wheel_cores() if version_key(c.minor) >= version_key(OLDEST))
     for minor in minors or every:
         with cache.progress.step(f"TensorFlow {minor}"):

@@ -112,7 +112,7 @@ class Node:
 
     op: str
     inputs: Sequence[Input | list[Tensor]]
-    attrs: Mapping[str, bool | int | bytes | Type] = field(default_factory=dict)
+    attrs: Mapping[str, bool | int | bytes | Type | list[Type]] = field(default_factory=dict)
     after: "Node | None" = None
     """A node that must run first, such as one that fills a table."""
 
@@ -243,6 +243,8 @@ def _write_attrs(node: Any, attrs: Mapping[str, Any]) -> None:
         attr = node.attr.add(key=key).value
         if isinstance(value, Type):
             attr.type = DTYPES[value.name][0]
+        elif isinstance(value, list):
+            attr.list.type.extend(DTYPES[each.name][0] for each in value)
         else:
             setattr(attr, {bool: "b", int: "i", bytes: "s"}[type(value)], value)
 

@@ -33,12 +33,6 @@ STATED = (
         windows="^(uint16|uint32|bool)",
     ),
     Stated(
-        "Utf8Binarize has no static width",
-        "TFText>Utf8Binarize",
-        linux=r"with input shapes: \[(\d+|\?),\d+\]\.$",
-        windows=r"with input shapes: \[(\d+|\?),\?\]\.$",
-    ),
-    Stated(
         "ConstrainedSequence imports outside a branch too",
         "ConstrainedSequence",
         linux="No shape inference function exists",

@@ -33,20 +33,22 @@ class ManagerLayout(Strict, frozen=True):
 
 
 class CoreLayout(Strict, frozen=True):
-    """native/adapter/core.h has the same fields, in the same order."""
+    """native/base/core.h has the same fields, in the same order."""
 
     minor: str
     lookup_resource: str | None
-    set_eager_context: str | None
-    """Only the adapter of oplink 0.1.0 used it, to reach tables in Python."""
     get_int_attr: str | None
     get_bool_attr: str | None
     get_string_attr: str | None
+    get_float_attr: str | None
+    get_ints_attr: str | None
     find_slot: int
     key_dtype_slot: int
     value_dtype_slot: int
     worker_threads_slot: int
     attrs_in_inference_context: int
+    version_in_inference_context: int
+    version_in_construction: int
     params_in_kernel_context: int
     device_in_params: int
     resource_in_handle: int | None = None

@@ -1,6 +1,7 @@
 """Sources that are compiled for TensorFlow 2.10, and run through the adapter."""
 
 import math
+import random
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,12 @@ import pytest
 from support.compiler import build, imported_dlls, require_compiler
 from support.long_running import Server
 from support.tools import edit, manifest_of, oplink, unzip
-from trials.sides import HEAP_CHECKS
+from trials.compare import SAME_SHAPES, compare
+from trials.graphs import Node, Type, scalar
+from trials.sides import HEAP_CHECKS, Side
+from trials.trial import Trial
 
+from oplink.bundles.finished import unpack_libraries
 from oplink.catalog import lookup
 from oplink.catalog.answers import Case, Tensor, TypeAttr
 from oplink.hosts.runners import c_runner
@@ -50,6 +55,47 @@ def test_an_op_gives_its_own_core_s_answers_on_later_ones(core_of, windows, tmp_
     assert 2 <= with_eigen <= 4 and 2 <= in_blocks <= 3  # as in the core, Eigen's caller helps
 
 
+def shape_trials():
+    rng, real = random.Random(0), scalar("float32", 0)
+    nodes = [
+        Node("Shapes", [real, real, scalar("int32", 0)]),
+        Node(
+            "Lists", [[scalar("int32", 0)] * 3, real, real], {"M": 2, "Tmixed": [Type("float32")]}
+        ),
+        Node("Total", [real]),
+    ]
+    for number, node in enumerate([nodes[0]] * 60 + nodes[1:] * 5):
+        ranks = [rng.choice((None, 1, 1, 1, 2, 2, 3)) for _ in node.flat_inputs]
+        shapes = tuple(rank and rng.choices((-1, 1, 1, 3, 3, 4), k=rank) for rank in ranks)
+        yield Trial(f"{node.op}/{number}", node, "shape inference", shapes=shapes)
+
+
+@pytest.mark.real
+def test_its_shape_functions_give_what_they_give_in_their_own_core(core_of, cache, tmp_path):
+    require_compiler()
+
+    def side(host):
+        bundle, _ = build(OP, host, tmp_path, "--no-verify")
+        libraries = [*unpack_libraries(bundle, tmp_path / host).values()]
+        return Side(None, libraries, cache).in_c(core_of(host).path)
+
+    report = compare(side("core-2.10.1"), side("core-2.22.0"), list(shape_trials()))
+    assert not report.differences, "\n\n".join(report.differences)
+    assert {op for op, verdict in report.verdicts if verdict == SAME_SHAPES} == {
+        "Shapes",
+        "Lists",
+        "Total",
+    }
+
+
+@pytest.mark.real
+def test_the_rasterizer_of_tensorflow_graphics_runs_unchanged(tmp_path):
+    require_compiler()
+    manifest = manifest_of(build(OP.with_name("rasterizer"), "core-2.22.0", tmp_path)[0])
+    assert (manifest["route"], manifest["status"]) == ("source-adapter", "run-checked")
+    assert len(manifest["cases"]) == 2
+
+
 @pytest.mark.real
 def test_a_symbol_that_the_adapter_lacks_is_named(tmp_path):
     require_compiler()
@@ -57,12 +103,14 @@ def test_a_symbol_that_the_adapter_lacks_is_named(tmp_path):
     edit(
         tmp_path / "op/scale_by.cc",
         "    Tensor* y",
-        "    Env::Default()->NowMicros();\n    Tensor* y",
+        "    if (context->deadline()) Env::Default()->NowMicros();\n    Tensor* y",
     )
     args = ("--host", "core-2.22.0", "--from", "source-adapter", "--out", tmp_path / "dist")
     error = oplink("build", tmp_path / "op", *args, code=5).stderr
     lacking = error.partition("that the adapter lacks:\n")[2].splitlines()
-    assert "tensorflow::Env::Default(void)" in lacking[0] and "Do without" in lacking[1]
+    assert "tensorflow::Env::Default(void)" in lacking[0]
+    assert lacking[1].strip() == "tensorflow::OpKernelContext::deadline()"
+    assert "Do without" in lacking[2]
     assert not list(tmp_path.glob("dist/*.zip"))
 
 

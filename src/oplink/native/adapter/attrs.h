@@ -2,20 +2,30 @@
 #pragma once
 
 #include "adapter/status.h"
+#include "base/host_shapes.h"
 
 namespace oplink {
 
-struct Attr {
-  enum Kind { kBool, kInt, kFloat, kString, kType, kInts, kFloats, kStandIn };
+// What an op's definition says of an attribute.
+struct AttrSpec {
+  enum Kind { kBool, kInt, kFloat, kString, kType, kShape, kOther };
   std::string name;
   Kind kind;
-  bool boolean;
-  int64_t integer;
-  float real;
+  bool is_list;
+};
+
+struct Attr : AttrSpec {
+  bool boolean = false;
+  int64_t integer = 0;
+  float real = 0;
   std::string text;
-  TF_DataType type;
+  TF_DataType type = {};
+  StaticShape shape;
+  std::vector<bool> booleans;
   std::vector<int64_t> integers;
   std::vector<float> reals;
+  std::vector<std::string> texts;
+  std::vector<TF_DataType> types;
 };
 
 class Attrs {

@@ -130,6 +130,8 @@ class InlinedVector {
   }
   size_t size() const { return twice_size_ / 2; }
   T& operator[](size_t index) { return (twice_size_ & kOnHeap ? heap_.data : room_)[index]; }
+  const T& operator[](size_t index) const { return const_cast<InlinedVector&>(*this)[index]; }
+  Span<const T> span() const { return {&(*this)[0], size()}; }
 
  private:
   static constexpr size_t kOnHeap = 1;

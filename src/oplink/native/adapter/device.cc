@@ -2,7 +2,7 @@
 // own.
 #include "adapter/device.h"
 
-#include "adapter/core.h"
+#include "base/core.h"
 #include "adapter/sharing.h"
 
 namespace oplink {
@@ -12,14 +12,19 @@ static void* HostDevice(TF_OpKernelContext* host, const CoreLayout& layout) {
   return MeasuredMember<void*>(params, layout.device_in_params);
 }
 
+TF_OpKernelContext* Device::host() const {
+  if (!host_) Unsupported("the device's threads to a kernel's constructor");
+  return host_;
+}
+
 // On an unknown core, the caller does all the work.
-const Eigen::ThreadPoolDevice& Device::eigen_device() const {
+const Eigen::ThreadPoolDevice* Device::eigen_cpu_device() {
   static constinit Eigen::ThreadPoolInterface no_pool;
   static constinit Eigen::ThreadPoolDevice alone = {&no_pool, 1, nullptr};
   const CoreLayout* layout = HostCore().layout;
-  if (!layout) return alone;
-  return *CallMeasuredSlot<Eigen::ThreadPoolDevice*>(HostDevice(host_, *layout),
-                                                     layout->eigen_device_slot);
+  if (!layout) return &alone;
+  return CallMeasuredSlot<Eigen::ThreadPoolDevice*>(HostDevice(host(), *layout),
+                                                    layout->eigen_device_slot);
 }
 
 // As many as the session gives an op, or for an unknown core as the process has processors.
@@ -35,7 +40,7 @@ static int CountThreads(TF_OpKernelContext* host) {
 }
 
 const Device::CpuWorkerThreads* Device::tensorflow_cpu_worker_threads() const {
-  if (!threads_.workers) threads_ = {CountThreads(host_), const_cast<Device*>(this)};
+  if (!threads_.workers) threads_ = {CountThreads(host()), const_cast<Device*>(this)};
   return &threads_;
 }
 
@@ -100,10 +105,13 @@ static void ShareOut(int most_threads, int64_t total, int64_t cost_per_unit,
 
 namespace tensorflow {
 
+int thread::ThreadPool::NumThreads() const {
+  return static_cast<const oplink::Device*>(this)->tensorflow_cpu_worker_threads()->num_threads;
+}
+
 void thread::ThreadPool::ParallelFor(int64_t total, int64_t cost_per_unit, const ShardFn& work) {
-  const auto& device = *static_cast<oplink::Device*>(this);
-  oplink::ShareOut(device.tensorflow_cpu_worker_threads()->num_threads, total, cost_per_unit, work,
-                   device.grain);
+  oplink::ShareOut(NumThreads(), total, cost_per_unit, work,
+                   static_cast<oplink::Device*>(this)->grain);
 }
 
 void thread::ThreadPool::ParallelFor(int64_t total, const SchedulingParams& params,
@@ -111,8 +119,7 @@ void thread::ThreadPool::ParallelFor(int64_t total, const SchedulingParams& para
   if (params.strategy_ == SchedulingParams::kAdaptive) {
     if (params.cost_per_unit_.is_set) ParallelFor(total, params.cost_per_unit_.value, work);
   } else if (params.block_size_.is_set) {
-    const int threads =
-        static_cast<oplink::Device*>(this)->tensorflow_cpu_worker_threads()->num_threads;
+    const int threads = NumThreads();
     const int64_t block = params.block_size_.value;
     if (block <= 0 || block >= total || threads == 1) return work(0, total);
     oplink::SharedWork(work, total, block, int(std::min<int64_t>(threads, (total - 1) / block + 1)))

@@ -1,6 +1,6 @@
 #include "adapter/guards.h"
 
-#include "adapter/core.h"
+#include "base/core.h"
 #include "adapter/regex_outline.h"
 #include "adapter/wire.h"
 #include "base/flatbuffer.h"

@@ -1,5 +1,5 @@
 // Resource handles, to and from the core's tensors.
-#include "adapter/core.h"
+#include "base/core.h"
 #include "adapter/resource_mgr.h"
 #include "adapter/wire.h"
 

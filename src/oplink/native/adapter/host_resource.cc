@@ -1,6 +1,6 @@
 #include "adapter/host_resource.h"
 
-#include "adapter/core.h"
+#include "base/core.h"
 
 namespace oplink {
 

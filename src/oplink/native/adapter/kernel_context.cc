@@ -18,18 +18,6 @@ void Node::SetHandleOutput(const tensorflow::ResourceHandle& handle, TF_OpKernel
   status.Check();
 }
 
-void Node::LearnTypes(const Tensor* inputs, TF_OpKernelContext* host) {
-  using tensorflow::DataType;
-  if (__atomic_load_n(&knows_types_, __ATOMIC_ACQUIRE)) return;
-  const Writing writing(lock_);
-  if (knows_types_) return;
-  properties.input_types.assign(TF_NumInputs(host),
-                                [&](int i) { return DataType(inputs[i].dtype()); });
-  properties.output_types.assign(
-      TF_NumOutputs(host), [&](int i) { return DataType(TF_ExpectedOutputDataType(host, i)); });
-  __atomic_store_n(&knows_types_, true, __ATOMIC_RELEASE);
-}
-
 // A kernel copies a whole 2.10 handle, so it gets one with the names of the core's.
 static Tensor AsInput(HostTensor host) {
   if (host.dtype() != TF_RESOURCE) return Tensor(std::move(host));
@@ -48,15 +36,15 @@ Call::Call(Node& node, TF_OpKernelContext* host, const HostStatus& status)
   const int inputs = TF_NumInputs(host), outputs = TF_NumOutputs(host);
   params_ = &parameters_;
   outputs_.assign(outputs, [](int) { return tensorflow::TensorValue{}; });
+  parameters_.step_id = TF_StepId(host);
   parameters_.op_kernel = node.kernel.get();
   parameters_.device = &device_;
   parameters_.resource_manager = &node.resource_manager;
-  tensors_.reserve(inputs + outputs);
+  tensors_.reserve(inputs + 2 * outputs);
   for (int i = 0; i < inputs; ++i) tensors_.push_back(AsInput(HostInput(host, i, status)));
-  tensors_.resize(inputs + outputs);
+  tensors_.resize(inputs + 2 * outputs);
   inputs_.assign(inputs, [&](int i) { return tensorflow::TensorValue{nullptr, &tensors_[i]}; });
   parameters_.inputs = {&inputs_[0], size_t(inputs)};
-  node.LearnTypes(tensors_.data(), host);
 }
 
 void Call::Run() {
@@ -64,21 +52,13 @@ void Call::Run() {
   // A kernel of 2.10 copies a view as it is, and takes no share in the owner that it may now have.
   // Even after a failure the core would release that owner.
   for (int i = 0; i < num_outputs(); ++i) {
-    const Tensor& output = tensors_[num_inputs() + i];
+    const Tensor& output = CoreOutput(i);
     if (output.dtype() != TF_STRING) continue;
     auto* strings = static_cast<TString*>(output.data());
     for (int64_t n = 0; n < output.NumElements(); ++n) strings[n].own();
   }
   ThrowIfError(status_);
-  for (int i = 0; i < num_outputs(); ++i) {
-    if (!given_.empty() && outputs_[i].tensor == &given_[i]) CopyToOutput(i, given_[i]);
-    const Tensor& output = tensors_[num_inputs() + i];
-    if (output.dtype() == TF_RESOURCE) {
-      if (output.shape().dims()) Unsupported("outputs of several resources");
-      node.SetHandleOutput(*static_cast<tensorflow::ResourceHandle*>(output.data()), host, i,
-                           host_status);
-    }
-  }
+  for (int i = 0; i < num_outputs(); ++i) FinishOutput(i);
 }
 
 const Tensor& Call::Input(int index) const {
@@ -86,19 +66,18 @@ const Tensor& Call::Input(int index) const {
   return tensors_[index];
 }
 
-const Tensor& Call::Input(std::string_view name) const {
-  return Input(node.op.inputs.IndexOf(name, num_inputs()));
-}
+const Tensor& Call::Input(std::string_view name) const { return Input(node.inputs.IndexOf(name)); }
 
 // A kernel writes a whole 2.10 handle, so that output is the adapter's own until the kernel ends.
 Tensor& Call::AllocateOutput(int index, const tensorflow::TensorShape& shape) {
   if (index < 0 || index >= num_outputs()) FailCheck(Cat("there is no output ", index));
-  Tensor& output = *(outputs_[index].tensor = &tensors_[num_inputs() + index]);
+  Tensor& output = *(outputs_[index].tensor = &KernelOutput(index));
   if (TF_ExpectedOutputDataType(host, index) == TF_RESOURCE) {
     return output = Tensor(tensorflow::DataType(TF_RESOURCE), shape);
   }
   const Sizes sizes(shape);
-  return output = Tensor(HostOutput(host, index, sizes.data(), sizes.rank(), host_status));
+  return output = CoreOutput(index) =
+             Tensor(HostOutput(host, index, sizes.data(), sizes.rank(), host_status));
 }
 
 // The kernel may still write to it, so it is copied to the core when the kernel ends.
@@ -108,18 +87,37 @@ void Call::SetOutput(int index, const Tensor& tensor) {
   outputs_[index].tensor = &(given_[index] = tensor);
 }
 
-void Call::CopyToOutput(int index, const Tensor& tensor) {
-  const Tensor& output = AllocateOutput(index, tensor.shape());
-  if (output.dtype() != tensor.dtype() || tensor.dtype() == TF_RESOURCE) {
-    FailCheck(Cat("output ", index, " cannot be set to a tensor of type ", int(tensor.dtype())));
-  }
-  if (tensor.dtype() != TF_STRING) {
-    memcpy(output.data(), tensor.data(), tensor.NumElements() * ElementSize(tensor.dtype()));
+static void CopyElements(const Tensor& from, const Tensor& to) {
+  if (from.dtype() != TF_STRING) {
+    memmove(to.data(), from.data(), from.NumElements() * ElementSize(from.dtype()));
     return;
   }
-  const auto* from = static_cast<const TString*>(tensor.data());
-  auto* to = static_cast<TString*>(output.data());
-  for (int64_t i = 0; i < tensor.NumElements(); ++i) to[i].assign(from[i].view());
+  const auto* strings = static_cast<const TString*>(from.data());
+  for (int64_t i = 0; i < from.NumElements(); ++i) {
+    static_cast<TString*>(to.data())[i].assign(strings[i].view());
+  }
+}
+
+// The kernel may have left it unset, given it by SetOutput, or assigned to what it had allocated.
+void Call::FinishOutput(int index) {
+  const Tensor* result = outputs_[index].tensor;
+  if (!result) return;
+  const bool given = result != &KernelOutput(index);
+  if (result->dtype() == TF_RESOURCE) {
+    if (given || result->shape().dims())
+      Unsupported("resources as outputs, but for one new handle");
+    return node.SetHandleOutput(*static_cast<tensorflow::ResourceHandle*>(result->data()), host,
+                                index, host_status);
+  }
+  if (given) AllocateOutput(index, result->shape());
+  const Tensor& output = CoreOutput(index);
+  if (output.dtype() != result->dtype()) {
+    FailCheck(Cat("output ", index, " cannot be set to a tensor of type ", int(result->dtype())));
+  }
+  if (!output.shape().IsSameSize(result->shape())) {
+    Unsupported("another shape for an output that is allocated. Use set_output.");
+  }
+  if (output.data() != result->data()) CopyElements(*result, output);
 }
 
 // Any of a kernel's threads may fail.
@@ -141,6 +139,20 @@ Status OpKernelContext::input(std::string_view name, const Tensor** tensor) {
   return AsStatus([&] { *tensor = &CallOf(this).Input(name); });
 }
 
+Status OpKernelContext::input_list(std::string_view name, OpInputList* list) {
+  list->ctx_ = this;
+  return params_->op_kernel->InputRange(name, &list->start_, &list->stop_);
+}
+
+Status OpKernelContext::output_list(std::string_view name, OpOutputList* list) {
+  list->ctx_ = this;
+  return params_->op_kernel->OutputRange(name, &list->start_, &list->stop_);
+}
+
+Status OpKernelContext::MatchSignature(DataTypeSlice inputs, DataTypeSlice outputs) {
+  return CallOf(this).node.MatchSignature(inputs, outputs);
+}
+
 Status OpKernelContext::input_dtype(std::string_view name, DataType* dtype) const {
   return AsStatus([&] { *dtype = DataType(CallOf(this).Input(name).dtype()); });
 }
@@ -160,9 +172,12 @@ Status OpKernelContext::allocate_output(int index, const TensorShape& shape, Ten
 Status OpKernelContext::allocate_output(std::string_view name, const TensorShape& shape,
                                         Tensor** tensor) {
   oplink::Call& call = CallOf(this);
-  return AsStatus([&] {
-    *tensor = &call.AllocateOutput(call.node.op.outputs.IndexOf(name, call.num_outputs()), shape);
-  });
+  return AsStatus([&] { *tensor = &call.AllocateOutput(call.node.outputs.IndexOf(name), shape); });
+}
+
+Status OpKernelContext::allocate_output(int index, const TensorShape& shape, Tensor** tensor,
+                                        AllocatorAttributes) {
+  return allocate_output(index, shape, tensor);
 }
 
 Status OpKernelContext::allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor,
@@ -176,6 +191,18 @@ bool OpKernelContext::forward_input_to_output_with_shape(int, int, const TensorS
   return false;
 }
 
+Status OpKernelContext::forward_input_to_output_with_shape(std::string_view input, std::string_view,
+                                                           const TensorShape&, Tensor**) {
+  return oplink::Error(TF_FAILED_PRECONDITION, "The input '", input, "' cannot be forwarded");
+}
+
+Status OpKernelContext::set_output(std::string_view name, const Tensor& tensor) {
+  return AsStatus([&] { set_output(CallOf(this).node.outputs.IndexOf(name), tensor); });
+}
+Status OpKernelContext::set_output(std::string_view name, Tensor&& tensor) {
+  return set_output(name, tensor);
+}
+
 void OpKernelContext::set_output(int index, const Tensor& tensor) {
   CallOf(this).SetOutput(index, tensor);
 }
@@ -183,7 +210,7 @@ void OpKernelContext::set_output(int index, Tensor&& tensor) { set_output(index,
 
 template <>
 EXPORT const Eigen::ThreadPoolDevice& OpKernelContext::eigen_device() const {
-  return CallOf(this).device().eigen_device();
+  return *CallOf(this).device().eigen_cpu_device();
 }
 
 // It is called only if Params::track_allocations is set.

@@ -12,6 +12,7 @@ class KernelDefBuilder {
   EXPORT ~KernelDefBuilder();
   EXPORT KernelDefBuilder& Device(const char* device);
   EXPORT KernelDefBuilder& TypeConstraint(const char* attr, DataType allowed);
+  EXPORT KernelDefBuilder& HostMemory(const char* argument);
   EXPORT const KernelDef* Build();
 
  private:
@@ -19,12 +20,6 @@ class KernelDefBuilder {
 };
 
 namespace kernel_factory {
-
-class OpKernelFactory {
- public:
-  virtual OpKernel* Create(OpKernelConstruction* context) = 0;
-  virtual ~OpKernelFactory() = default;
-};
 
 class OpKernelRegistrar {
   struct PtrOpKernelFactory : OpKernelFactory {
@@ -61,12 +56,7 @@ static void* CreateKernel(const Kernel& kernel, TF_OpKernelConstruction* host) {
   std::unique_ptr<Node> node;
   const bool made = CallLibrary(kernel.op, status, [&] {
     node = std::unique_ptr(new Node(FindOp(kernel.op), host));
-    tensorflow::Status result;
-    tensorflow::OpKernelConstruction construction;
-    construction.props_.pointer_ = &node->properties;
-    construction.status_ = &result;
-    node->kernel = std::unique_ptr(kernel.factory->Create(&construction));
-    ThrowIfError(result);
+    node->MakeKernel(host, *kernel.factory);
   });
   if (!made) TF_OpKernelConstruction_Failure(host, status);
   return node.release();
@@ -119,6 +109,9 @@ KernelDefBuilder& KernelDefBuilder::TypeConstraint(const char* attr, DataType al
   return *this;
 }
 
+// All of a CPU kernel's memory is the host's.
+KernelDefBuilder& KernelDefBuilder::HostMemory(const char*) { return *this; }
+
 const KernelDef* KernelDefBuilder::Build() { return std::exchange(kernel_def_, nullptr); }
 
 namespace kernel_factory {
@@ -131,7 +124,7 @@ void OpKernelRegistrar::InitInternal(const KernelDef* definition, std::string_vi
                                      std::unique_ptr<OpKernelFactory> factory) {
   oplink::Kernel* kernel = KernelOf(definition);
   kernel->factory = std::move(factory);
-  if (kernel->op.empty()) return;
+  if (kernel->op.empty() || std::string_view(kernel->device) != DEVICE_CPU) return;
   oplink::Register(kernel->op, [&](const oplink::HostStatus& status) {
     oplink::RegisterKernel(kernel, class_name, status);
   });

@@ -7,6 +7,7 @@ class LogMessage : public oplink::TextStream {
  public:
   EXPORT LogMessage(const char* file, int line, int severity);
   EXPORT ~LogMessage() override;
+  EXPORT static int64_t MaxVLogLevel() { return 0; }
   EXPORT static bool VmoduleActivated(const char* file, int level);
 
  private:

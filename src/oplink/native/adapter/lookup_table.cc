@@ -1,5 +1,5 @@
 // Classic wordpiece looks its pieces up in a table of the core's, through its measured vtable.
-#include "adapter/core.h"
+#include "base/core.h"
 #include "adapter/host_resource.h"
 #include "adapter/op_kernel.h"
 
@@ -126,7 +126,7 @@ EXPORT Status HandleFromInput(OpKernelContext* context, std::string_view name,
                               ResourceHandle* handle) {
   return oplink::AsStatus([&] {
     oplink::Call& call = oplink::CallOf(context);
-    const int index = call.node.op.inputs.IndexOf(name, call.num_inputs());
+    const int index = call.node.inputs.IndexOf(name);
     handle->resource_ = oplink::Counted<ResourceBase>(
         oplink::OpenTable(call, oplink::HostInput(call.host, index, call.host_status)));
   });

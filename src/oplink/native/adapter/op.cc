@@ -5,33 +5,6 @@
 
 namespace oplink {
 
-// A spec is such as "tokens: string", "splits: N * Tsplits" or "width: int = 2".
-static std::string_view NameIn(std::string_view spec) {
-  return spec.substr(0, std::min(spec.find(":"), spec.find(" ")));
-}
-
-Arguments::Arguments(const std::vector<std::string>& specs) {
-  for (const std::string_view spec : specs) {
-    arguments_.push_back({NameIn(spec), spec.contains("*")});
-    lists_ += arguments_.back().is_list;
-  }
-}
-
-int Arguments::ListLength(int tensors) const { return lists_ ? (tensors - Count(0)) / lists_ : 0; }
-
-int Arguments::Count(int list_length) const {
-  return int(arguments_.size()) + lists_ * (list_length - 1);
-}
-
-int Arguments::IndexOf(std::string_view name, int tensors) const {
-  int index = 0;
-  for (const Argument& argument : arguments_) {
-    if (!argument.is_list && name == argument.name) return index;
-    index += argument.is_list ? ListLength(tensors) : 1;
-  }
-  Fail(TF_INVALID_ARGUMENT, "Unknown input or output name: ", name);
-}
-
 std::string_view RegisteredName(std::string_view op) {
   for (const Rename* rename = kRenames; rename->theirs; ++rename) {
     if (op == rename->theirs) return rename->ours;
@@ -51,9 +24,11 @@ static void RegisterOp(const tensorflow::OpDefBuilder& from, const HostStatus& s
   const tensorflow::OpRegistrationData& data = from.op_reg_data_;
   const std::string_view name = RegisteredName(*data.op_def.name_);
   if (name.empty()) return;
-  Op* op =
-      new Op{name, {}, Arguments(from.inputs_), Arguments(from.outputs_), data.shape_inference_fn};
-  for (const std::string& spec : from.attrs_) op->attrs.push_back(NameIn(spec));
+  Op* op = new Op{.name = name, .shape_function = data.shape_inference_fn};
+  for (const std::string& spec : from.attrs_) op->attrs.push_back(ReadAttrSpec(spec));
+  for (const std::string& spec : from.inputs_) op->inputs.push_back(ArgumentSpec(spec, op->attrs));
+  for (const std::string& spec : from.outputs_)
+    op->outputs.push_back(ArgumentSpec(spec, op->attrs));
   if (kRunsUpstream) op->guards = GuardsOf(*data.op_def.name_);
   const auto infer_shapes = ShapeCallbacks::Add(op);
 
@@ -63,7 +38,9 @@ static void RegisterOp(const tensorflow::OpDefBuilder& from, const HostStatus& s
     TF_OpDefinitionBuilderAddInput(builder, spec.c_str());
   for (const std::string& spec : from.outputs_)
     TF_OpDefinitionBuilderAddOutput(builder, spec.c_str());
-  // Some cores set the flag whichever value they are given.
+  // Some cores set a flag whichever value they are given.
+  if (data.op_def.is_commutative_) TF_OpDefinitionBuilderSetIsCommutative(builder, true);
+  if (data.op_def.is_aggregate_) TF_OpDefinitionBuilderSetIsAggregate(builder, true);
   if (data.op_def.is_stateful_) TF_OpDefinitionBuilderSetIsStateful(builder, true);
   TF_OpDefinitionBuilderSetShapeInferenceFunction(builder, infer_shapes);
   TF_RegisterOpDefinition(builder, status);
@@ -78,6 +55,8 @@ OpDef::~OpDef() {}
 
 void OpDef::CopyFrom(const OpDef& other) {
   name_ = std::unique_ptr(new std::string(*other.name_));
+  is_commutative_ = other.is_commutative_;
+  is_aggregate_ = other.is_aggregate_;
   is_stateful_ = other.is_stateful_;
 }
 
@@ -102,6 +81,16 @@ OpDefBuilder& OpDefBuilder::Output(std::string spec) {
 
 // The C API takes no description.
 OpDefBuilder& OpDefBuilder::Doc(std::string) { return *this; }
+
+OpDefBuilder& OpDefBuilder::SetIsCommutative() {
+  op_reg_data_.op_def.is_commutative_ = true;
+  return *this;
+}
+
+OpDefBuilder& OpDefBuilder::SetIsAggregate() {
+  op_reg_data_.op_def.is_aggregate_ = true;
+  return *this;
+}
 
 OpDefBuilder& OpDefBuilder::SetIsStateful() {
   op_reg_data_.op_def.is_stateful_ = true;

@@ -1,7 +1,7 @@
 // REGISTER_OP: op definitions.
 #pragma once
 
-#include "adapter/status.h"
+#include "adapter/signature.h"
 
 namespace tensorflow {
 
@@ -18,7 +18,8 @@ class OpDef {
   oplink::Unused<104> unused_arguments_;
   std::unique_ptr<std::string> name_;
   oplink::Unused<24> unused_description_;
-  bool unused_flags_[2] = {};
+  bool is_commutative_ = false;
+  bool is_aggregate_ = false;
   bool is_stateful_ = false;
   oplink::Unused<8> unused_size_;
 };
@@ -37,6 +38,8 @@ class OpDefBuilder {
   EXPORT OpDefBuilder& Input(std::string spec);
   EXPORT OpDefBuilder& Output(std::string spec);
   EXPORT OpDefBuilder& Doc(std::string text);
+  EXPORT OpDefBuilder& SetIsCommutative();
+  EXPORT OpDefBuilder& SetIsAggregate();
   EXPORT OpDefBuilder& SetIsStateful();
   EXPORT OpDefBuilder& SetShapeFn(OpShapeInferenceFn function);
 
@@ -66,30 +69,12 @@ class OpDefBuilderWrapper {
 
 namespace oplink {
 
-// An op's inputs, or its outputs. All the lists of one op are equally long.
-class Arguments {
- public:
-  explicit Arguments(const std::vector<std::string>& specs);
-  int ListLength(int tensors) const;
-  int Count(int list_length) const;
-  // The place of the single tensor with this name. Throws if there is none.
-  int IndexOf(std::string_view name, int tensors) const;
-
- private:
-  struct Argument {
-    std::string name;
-    bool is_list;
-  };
-  std::vector<Argument> arguments_;
-  int lists_ = 0;
-};
-
 struct Guard;
 
 struct Op {
   std::string name;
-  std::vector<std::string> attrs;
-  Arguments inputs, outputs;
+  std::vector<AttrSpec> attrs;
+  std::vector<ArgumentSpec> inputs, outputs;
   tensorflow::OpShapeInferenceFn shape_function;
   std::vector<const Guard*> guards;
 };

@@ -13,11 +13,10 @@ class OpKernel;
 struct NodeProperties {
   const OpDef* op_def = nullptr;
   NodeDef node_def;
-  // The C API gives types only to a kernel that runs, so they are empty until the first does.
-  absl::InlinedVector<DataType, 4> input_types;
-  oplink::Unused<16> unused_input_types_slice;
-  absl::InlinedVector<DataType, 4> output_types;
-  oplink::Unused<16> unused_output_types_slice;
+  DataTypeVector input_types;
+  DataTypeSlice input_types_slice;
+  DataTypeVector output_types;
+  DataTypeSlice output_types_slice;
 };
 
 struct TensorValue {
@@ -34,21 +33,42 @@ struct AllocationAttributes;
 class OpKernelConstruction {
  public:
   EXPORT bool HasAttr(std::string_view name) const;
+  EXPORT Status MatchSignature(DataTypeSlice inputs, DataTypeSlice outputs);
   EXPORT Status allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor);
   EXPORT void SetStatus(const Status& status);
+  EXPORT void CtxFailure(const Status& status);
   EXPORT void CtxFailure(const char* file, int line, const Status& status);
   EXPORT void CtxFailureWithWarning(const char* file, int line, const Status& status);
 
-  oplink::Unused<64> unused_device_;
+  std::string device_type_ = "CPU";
+  DeviceBase* device_ = nullptr;
+  oplink::Unused<16> unused_allocator_and_functions_;
+  ResourceMgr* resource_mgr_ = nullptr;
   std::shared_ptr<const NodeProperties> props_;
-  oplink::Unused<40> unused_memory_types_;
+  oplink::Unused<32> unused_memory_types_;
+  int graph_def_version_ = 0;
   Status* status_ = nullptr;
+};
+
+class OpKernelContext;
+
+class OpInputList {
+ public:
+  OpKernelContext* ctx_;
+  int start_, stop_;
+};
+
+class OpOutputList {
+ public:
+  OpKernelContext* ctx_;
+  int start_, stop_;
 };
 
 class OpKernelContext {
  public:
   struct Params {
-    oplink::Unused<40> unused_step;
+    int64_t step_id = 0;
+    oplink::Unused<32> unused_times;
     OpKernel* op_kernel = nullptr;
     DeviceBase* device = nullptr;
     void* eigen_gpu_device = nullptr;
@@ -62,14 +82,23 @@ class OpKernelContext {
 
   EXPORT const Tensor& input(int index) const;
   EXPORT Status input(std::string_view name, const Tensor** tensor);
+  EXPORT Status input_list(std::string_view name, OpInputList* list);
+  EXPORT Status output_list(std::string_view name, OpOutputList* list);
+  EXPORT Status MatchSignature(DataTypeSlice inputs, DataTypeSlice outputs);
   EXPORT Status input_dtype(std::string_view name, DataType* dtype) const;
   EXPORT Status input_ref_mutex(std::string_view name, mutex** lock);
   EXPORT Status mutable_input(std::string_view name, Tensor* tensor, bool lock_held);
   EXPORT Status allocate_output(int index, const TensorShape& shape, Tensor** tensor);
   EXPORT Status allocate_output(std::string_view name, const TensorShape& shape, Tensor** tensor);
+  EXPORT Status allocate_output(int index, const TensorShape& shape, Tensor** tensor,
+                                AllocatorAttributes);
   EXPORT Status allocate_temp(DataType dtype, const TensorShape& shape, Tensor* tensor,
                               AllocatorAttributes, const AllocationAttributes&);
   EXPORT bool forward_input_to_output_with_shape(int, int, const TensorShape&, Tensor**);
+  EXPORT Status forward_input_to_output_with_shape(std::string_view, std::string_view,
+                                                   const TensorShape&, Tensor**);
+  EXPORT Status set_output(std::string_view name, const Tensor& tensor);
+  EXPORT Status set_output(std::string_view name, Tensor&& tensor);
   EXPORT void set_output(int index, const Tensor& tensor);
   EXPORT void set_output(int index, Tensor&& tensor);
   template <class EigenDevice>
@@ -96,14 +125,26 @@ class __declspec(novtable) OpKernel {
   virtual bool IsExpensive() = 0;
   virtual const Tensor* const_tensor() const = 0;
   EXPORT virtual std::string TraceString(const OpKernelContext& context, bool verbose) const;
+  EXPORT Status InputRange(std::string_view name, int* start, int* stop) const;
+  EXPORT Status OutputRange(std::string_view name, int* start, int* stop) const;
 
  private:
   std::shared_ptr<const NodeProperties> props_;
   oplink::Unused<176> unused_memory_types_and_names_;
   std::string_view name_view_;
   std::string_view type_string_view_;
-  oplink::Unused<8> unused_flags_;
+  int graph_def_version_;
+  bool is_deferred_ = false;
+  bool expensive_ = true;
 };
+
+namespace kernel_factory {
+class OpKernelFactory {
+ public:
+  virtual OpKernel* Create(OpKernelConstruction* context) = 0;
+  virtual ~OpKernelFactory() = default;
+};
+}  // namespace kernel_factory
 
 }  // namespace tensorflow
 
@@ -118,9 +159,13 @@ class Node final : public Attrs {
   const Attr& Get(std::string_view name) override;
   void SetHandleOutput(const tensorflow::ResourceHandle& handle, TF_OpKernelContext* host,
                        int index, const HostStatus& status);
-  void LearnTypes(const tensorflow::Tensor* inputs, TF_OpKernelContext* host);
+  void MakeKernel(TF_OpKernelConstruction* host,
+                  tensorflow::kernel_factory::OpKernelFactory& factory);
+  tensorflow::Status MatchSignature(tensorflow::DataTypeSlice inputs,
+                                    tensorflow::DataTypeSlice outputs) const;
 
   const Op& op;
+  Places inputs, outputs;
   tensorflow::NodeProperties properties;
   NodeResources resource_manager;
 
@@ -128,7 +173,7 @@ class Node final : public Attrs {
   std::string name_;
   std::vector<Attr> attrs_;
   SRWLOCK lock_;
-  bool knows_types_ = false;
+  Device device_{nullptr};
   std::string handle_name_;
   HostTensor handle_;
 
@@ -146,7 +191,7 @@ class Call final : public tensorflow::OpKernelContext {
   void Run();
 
   int num_inputs() const { return int(parameters_.inputs.len_); }
-  int num_outputs() const { return int(tensors_.size()) - num_inputs(); }
+  int num_outputs() const { return int(outputs_.size()); }
   const tensorflow::Tensor& Input(int index) const;
   const tensorflow::Tensor& Input(std::string_view name) const;
   tensorflow::Tensor& AllocateOutput(int index, const tensorflow::TensorShape& shape);
@@ -159,11 +204,14 @@ class Call final : public tensorflow::OpKernelContext {
   const HostStatus& host_status;
 
  private:
-  void CopyToOutput(int index, const tensorflow::Tensor& tensor);
+  tensorflow::Tensor& KernelOutput(int index) { return tensors_[num_inputs() + index]; }
+  tensorflow::Tensor& CoreOutput(int index) { return KernelOutput(num_outputs() + index); }
+  void FinishOutput(int index);
 
   Params parameters_;
   Device device_;
-  std::vector<tensorflow::Tensor> tensors_;  // the inputs, and then the outputs
+  // The inputs; the outputs, to which the kernel may assign; and the outputs as the core made them.
+  std::vector<tensorflow::Tensor> tensors_;
   absl::InlinedVector<tensorflow::TensorValue, 8> inputs_;
   std::vector<tensorflow::Tensor> given_;  // by SetOutput
   SRWLOCK status_lock_;

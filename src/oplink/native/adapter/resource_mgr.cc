@@ -1,8 +1,11 @@
 #include "adapter/resource_mgr.h"
 
 #include "adapter/device.h"
+#include "adapter/op.h"
 
 namespace oplink {
+
+constexpr std::string_view kPrivate = "_oplink_";
 
 class Resources {
  public:
@@ -79,13 +82,17 @@ using oplink::resources;
 ResourceHandle::ResourceHandle() {}
 ResourceHandle::~ResourceHandle() {}
 
-Status ContainerInfo::Init(ResourceMgr* manager, const NodeDef& node, bool) {
+Status ContainerInfo::Init(ResourceMgr* manager, const NodeDef& node,
+                           bool use_node_name_as_default) {
   static constinit uint64_t count = 0;
   return oplink::AsStatus([&] {
     const std::string& container = node.attrs().Get("container").text;
+    const bool shared = use_node_name_as_default || !node.attrs().Get("shared_name").text.empty();
+    // SentencePiece's resource never changes, so a copy serves as well.
+    if (shared && !oplink::kRunsUpstream) oplink::Unsupported("resources that are shared by name");
     rmgr_ = manager;
     container_ = container.empty() ? manager->default_container_ : container;
-    name_ = oplink::Cat("_oplink_", __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED));
+    name_ = oplink::Cat(oplink::kPrivate, __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED));
     resource_is_private_to_kernel_ = true;
   });
 }
@@ -93,6 +100,9 @@ Status ContainerInfo::Init(ResourceMgr* manager, const NodeDef& node, bool) {
 Status ResourceMgr::DoCreate(const std::string&, TypeIndex type, const std::string& name,
                              ResourceBase* resource, bool owns_resource) {
   if (!owns_resource) oplink::Unsupported("resources that the manager does not own");
+  if (!std::string_view(name).starts_with(oplink::kPrivate)) {
+    oplink::Unsupported("resources that are shared by name");
+  }
   resources.Add(name, type.hash_, oplink::Counted(resource),
                 static_cast<oplink::NodeResources*>(this)->pieces);
   return {};

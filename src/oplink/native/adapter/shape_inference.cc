@@ -241,6 +241,114 @@ ShapeHandle InferenceContext::MakeShape(const std::vector<DimensionHandle>& size
 
 ShapeHandle InferenceContext::UnknownShape() { return Keep({}); }
 
+Status InferenceContext::Divide(DimensionHandle dividend, DimensionOrConstant divisor, bool evenly,
+                                DimensionHandle* out) {
+  const int64_t whole = dividend.value(), part = divisor.value();
+  if (part != kUnknown && part <= 0)
+    return Error(TF_INVALID_ARGUMENT, "Divisor must be positive but is ", part);
+  const bool known = whole != kUnknown && part != kUnknown;
+  if (known && evenly && whole % part) {
+    return Error(TF_INVALID_ARGUMENT, "Dimension size must be evenly divisible by ", part,
+                 " but is ", whole);
+  }
+  *out = MakeDim(known ? whole / part : kUnknown);
+  return {};
+}
+
+Status InferenceContext::Min(DimensionHandle first, DimensionOrConstant second,
+                             DimensionHandle* out) {
+  const bool zero = !first.value() || !second.value();
+  *out = MakeDim(zero ? 0 : std::min(first.value(), second.value()));
+  return {};
+}
+
+Status InferenceContext::Max(DimensionHandle first, DimensionOrConstant second,
+                             DimensionHandle* out) {
+  const bool known = first.value() != kUnknown && second.value() != kUnknown;
+  *out = MakeDim(known ? std::max(first.value(), second.value()) : kUnknown);
+  return {};
+}
+
+bool InferenceContext::FullyDefined(ShapeHandle shape) {
+  return PartialTensorShape(shape.value()).num_elements() >= 0;
+}
+
+std::string InferenceContext::DebugString(ShapeHandle shape) {
+  return shape.value().rank_known ? Describe(shape.value()) : "?";
+}
+
+std::string InferenceContext::DebugString(DimensionHandle size) {
+  return size.value() == kUnknown ? "?" : oplink::Cat(size.value());
+}
+
+Status InferenceContext::MakeShapeFromPartialTensorShape(const PartialTensorShape& shape,
+                                                         ShapeHandle* out) {
+  *out = Keep(shape.value());
+  return {};
+}
+
+Status InferenceContext::MakeShapeFromTensorShape(const TensorShape& shape, ShapeHandle* out) {
+  return MakeShapeFromPartialTensorShape(reinterpret_cast<const PartialTensorShape&>(shape), out);
+}
+
+// No input's value is known here, as for any input that is not a constant.
+Status InferenceContext::MakeShapeFromShapeTensor(int input, ShapeHandle* out) {
+  ShapeHandle sizes;
+  Status status = WithRank(inputs_[input], 1, &sizes);
+  if (status.ok()) *out = UnknownShapeOfRank(sizes.value().dims[0]);
+  return status;
+}
+
+Status InferenceContext::MakeDimForScalarInput(int, DimensionHandle* out) {
+  *out = MakeDim(kUnknown);
+  return {};
+}
+
+Status InferenceContext::input(std::string_view name, std::vector<ShapeHandle>* shapes) const {
+  return oplink::AsStatus([&] {
+    const auto& place = static_cast<const oplink::Inference*>(this)->inputs.Of(name);
+    shapes->clear();
+    for (int i = place.start; i < place.stop; ++i) shapes->push_back(inputs_[i]);
+  });
+}
+
+Status InferenceContext::set_output(std::string_view name, const std::vector<ShapeHandle>& shapes) {
+  return oplink::AsStatus([&] {
+    const auto& place = static_cast<oplink::Inference*>(this)->outputs.Of(name);
+    if (int(shapes.size()) != place.stop - place.start) {
+      oplink::Fail(TF_INVALID_ARGUMENT, "Must have exactly ", place.stop - place.start, " shapes.");
+    }
+    for (int i = place.start; i < place.stop; ++i) outputs_[i] = shapes[i - place.start];
+  });
+}
+
+EXPORT Status UnknownShape(InferenceContext* context) {
+  for (ShapeHandle& output : context->outputs_) output = context->UnknownShape();
+  return {};
+}
+
+EXPORT Status BroadcastBinaryOpOutputShapeFnHelper(InferenceContext* context, ShapeHandle first,
+                                                   ShapeHandle second, bool must_fit,
+                                                   ShapeHandle* out) {
+  if (!must_fit) oplink::Unsupported("broadcasting shapes that need not fit");
+  StaticShape longer = first.value(), shorter = second.value();
+  const bool swapped = longer.dims.size() < shorter.dims.size();
+  if (swapped) longer = std::exchange(shorter, longer);
+  longer.rank_known &= shorter.rank_known;
+  for (size_t axis = 0; axis < shorter.dims.size(); ++axis) {
+    int64_t& size = longer.dims[axis + longer.dims.size() - shorter.dims.size()];
+    const int64_t other = shorter.dims[axis];
+    if (size != 1 && other != 1 && Conflict(size, other)) {
+      return Error(TF_INVALID_ARGUMENT, "Dimensions must be equal, but are ",
+                   swapped ? other : size, " and ", swapped ? size : other);
+    }
+    if (size == 1 || (size == kUnknown && other > 1)) size = other;
+    if (size == 0 && other == kUnknown) size = kUnknown;
+  }
+  *out = context->Keep(longer.rank_known ? longer : StaticShape());
+  return {};
+}
+
 EXPORT Status UnchangedShape(InferenceContext* context) {
   context->outputs_[0] = context->inputs_[0];
   return {};

@@ -1,8 +1,8 @@
 // Static shapes. A shape function runs on copies of the core's shapes.
 #pragma once
 
-#include "adapter/attrs.h"
-#include "base/host_shapes.h"
+#include "adapter/signature.h"
+#include "adapter/tensor_shape.h"
 
 namespace tensorflow::shape_inference {
 
@@ -64,6 +64,19 @@ class InferenceContext {
   EXPORT ShapeHandle MakeShape(std::initializer_list<DimensionOrConstant> sizes);
   EXPORT ShapeHandle MakeShape(const std::vector<DimensionHandle>& sizes);
   EXPORT ShapeHandle UnknownShape();
+  EXPORT Status Divide(DimensionHandle dividend, DimensionOrConstant divisor, bool evenly,
+                       DimensionHandle* out);
+  EXPORT Status Min(DimensionHandle first, DimensionOrConstant second, DimensionHandle* out);
+  EXPORT Status Max(DimensionHandle first, DimensionOrConstant second, DimensionHandle* out);
+  EXPORT bool FullyDefined(ShapeHandle shape);
+  EXPORT std::string DebugString(ShapeHandle shape);
+  EXPORT std::string DebugString(DimensionHandle size);
+  EXPORT Status MakeShapeFromPartialTensorShape(const PartialTensorShape& shape, ShapeHandle* out);
+  EXPORT Status MakeShapeFromTensorShape(const TensorShape& shape, ShapeHandle* out);
+  EXPORT Status MakeShapeFromShapeTensor(int input, ShapeHandle* out);
+  EXPORT Status MakeDimForScalarInput(int input, DimensionHandle* out);
+  EXPORT Status input(std::string_view name, std::vector<ShapeHandle>* shapes) const;
+  EXPORT Status set_output(std::string_view name, const std::vector<ShapeHandle>& shapes);
 
   DimensionHandle MakeDim(int64_t size);
   ShapeHandle Keep(const oplink::StaticShape& shape);
@@ -81,9 +94,20 @@ class InferenceContext {
   std::vector<uint32_t> requested_input_tensor_;
   oplink::Unused<8> unused_count_of_bits_;
   std::vector<ShapeHandle> outputs_;
-  oplink::Unused<176> unused_handle_data_;
+  oplink::Unused<168> unused_handle_data_;
+  int graph_def_version_ = 0;
   AttrSlice attrs_;
   oplink::Unused<208> unused_names_and_merges_;
 };
 
 }  // namespace tensorflow::shape_inference
+
+namespace oplink {
+
+// One run of a shape function.
+struct Inference : tensorflow::shape_inference::InferenceContext {
+  using InferenceContext::InferenceContext;
+  Places inputs, outputs;
+};
+
+}  // namespace oplink

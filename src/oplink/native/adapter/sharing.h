@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adapter/adapter.h"
+#include "base/locks.h"
 
 namespace tensorflow {
 
@@ -70,20 +71,5 @@ class Counted {
  private:
   T* object_ = nullptr;
 };
-
-template <bool kShared>
-class Holding {
- public:
-  explicit Holding(SRWLOCK& lock) : lock_(&lock) {
-    kShared ? AcquireSRWLockShared(lock_) : AcquireSRWLockExclusive(lock_);
-  }
-  Holding(const Holding&) = delete;
-  ~Holding() { kShared ? ReleaseSRWLockShared(lock_) : ReleaseSRWLockExclusive(lock_); }
-
- private:
-  SRWLOCK* lock_;
-};
-using Reading = Holding<true>;
-using Writing = Holding<false>;
 
 }  // namespace oplink

@@ -24,9 +24,8 @@ class Status {
   TF_Code code() const { return TF_Code(state_->code); }
   std::string_view message() const { return state_->msg; }
   // The first error stays.
-  void Update(const Status& other) {
-    if (ok() && !other.ok()) *this = Status(other.state_->code, other.message());
-  }
+  EXPORT void Update(const Status& other);
+  EXPORT std::string ToString() const;
 
  private:
   EXPORT void MaybeAddSourceLocation(SourceLocation);
@@ -37,6 +36,9 @@ class Status {
     std::unordered_map<std::string, std::string> payloads;
     oplink::Unused<72> source_locations;  // an InlinedVector, which is empty when it is zero
   };
+
+  EXPORT static const std::string& empty_string();
+  EXPORT void SlowCopyFrom(const State* other);
 
   std::vector<char> stack_trace_;  // never filled
   std::unique_ptr<State> state_;

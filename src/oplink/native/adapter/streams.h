@@ -61,6 +61,7 @@ class basic_ostream : public virtual basic_ios<Char, Traits> {
   FROM_MSVCP explicit basic_ostream(basic_streambuf<Char, Traits>* buffer,
                                     bool is_standard = false);
   FROM_MSVCP ~basic_ostream() override;
+  FROM_MSVCP basic_ostream& write(const Char* text, int64_t size);
 };
 #pragma vtordisp(pop)
 using ostream = basic_ostream<char, char_traits<char>>;

@@ -50,15 +50,33 @@ EXPORT std::string StrCat(const AlphaNum& a, const AlphaNum& b, const AlphaNum& 
   return oplink::Cat(a.piece_, b.piece_, c.piece_, d.piece_);
 }
 
+EXPORT void StrAppend(std::string* text, const AlphaNum& a) { *text += StrCat(a); }
+EXPORT void StrAppend(std::string* text, const AlphaNum& a, const AlphaNum& b) {
+  *text += StrCat(a, b);
+}
+EXPORT void StrAppend(std::string* text, const AlphaNum& a, const AlphaNum& b, const AlphaNum& c) {
+  *text += StrCat(a, b, c);
+}
+EXPORT void StrAppend(std::string* text, const AlphaNum& a, const AlphaNum& b, const AlphaNum& c,
+                      const AlphaNum& d) {
+  *text += StrCat(a, b, c, d);
+}
+
 namespace internal {
 EXPORT std::string CatPieces(std::initializer_list<std::string_view> pieces) {
   std::string text;
   for (const std::string_view piece : pieces) text += piece;
   return text;
 }
+EXPORT void AppendPieces(std::string* text, std::initializer_list<std::string_view> pieces) {
+  *text += CatPieces(pieces);
+}
 }  // namespace internal
 
 EXPORT size_t FastInt32ToBufferLeft(int32_t number, char* buffer) {
+  return oplink::CopyNumber(oplink::Cat(number), buffer);
+}
+EXPORT size_t FastUInt32ToBufferLeft(uint32_t number, char* buffer) {
   return oplink::CopyNumber(oplink::Cat(number), buffer);
 }
 EXPORT size_t FastInt64ToBufferLeft(int64_t number, char* buffer) {
@@ -73,6 +91,11 @@ EXPORT size_t FloatToBuffer(float number, char* buffer) {
   const size_t size = oplink::PrintNumber(buffer, "%.6g", double(number));
   return strtof(buffer, nullptr) == number ? size
                                            : oplink::PrintNumber(buffer, "%.9g", double(number));
+}
+
+EXPORT size_t DoubleToBuffer(double number, char* buffer) {
+  const size_t size = oplink::PrintNumber(buffer, "%.15g", number);
+  return strtod(buffer, nullptr) == number ? size : oplink::PrintNumber(buffer, "%.17g", number);
 }
 
 }  // namespace strings

@@ -22,7 +22,7 @@ class BorrowedBuffer final : public tensorflow::TensorBuffer {
 };
 
 // The elements follow it in one block, because wordpiece makes two tensors for every look-up.
-class alignas(16) OwnBuffer final : public tensorflow::TensorBuffer {
+class OwnBuffer final : public tensorflow::TensorBuffer {
  public:
   static OwnBuffer* New(TF_DataType dtype, size_t count) {
     size_t bytes;
@@ -30,7 +30,7 @@ class alignas(16) OwnBuffer final : public tensorflow::TensorBuffer {
       throw OutOfMemory();
     }
     void* block = bytes > kSmall ? nullptr : SwapSpare(nullptr);
-    if (!block) block = ::operator new(sizeof(OwnBuffer) + std::max(bytes, kSmall));
+    if (!block) block = ::operator new(sizeof(OwnBuffer) + kAlignment + std::max(bytes, kSmall));
     return ::new (block) OwnBuffer(dtype, count, bytes);
   }
   static void operator delete(OwnBuffer* buffer, std::destroying_delete_t) {
@@ -41,6 +41,12 @@ class alignas(16) OwnBuffer final : public tensorflow::TensorBuffer {
 
  private:
   static constexpr size_t kSmall = sizeof(TString);
+  static constexpr uintptr_t kAlignment = 64;  // as the core's, for a library compiled with AVX
+
+  static void* Aligned(void* place) {
+    return reinterpret_cast<void*>((reinterpret_cast<uintptr_t>(place) + kAlignment - 1) &
+                                   -kAlignment);
+  }
 
   // A few small blocks are kept, which spares the heap's lock. Takes one for null, or leaves one.
   static void* SwapSpare(void* block) {
@@ -54,7 +60,7 @@ class alignas(16) OwnBuffer final : public tensorflow::TensorBuffer {
   }
 
   OwnBuffer(TF_DataType dtype, size_t count, size_t bytes)
-      : TensorBuffer(this + 1), dtype_(dtype), is_small_(bytes <= kSmall), count_(count) {
+      : TensorBuffer(Aligned(this + 1)), dtype_(dtype), is_small_(bytes <= kSmall), count_(count) {
     if (dtype == TF_STRING) memset(data(), 0, bytes);
     for (size_t i = 0; dtype_ == TF_RESOURCE && i < count_; ++i) ::new (handles() + i) Handle;
   }
@@ -81,7 +87,10 @@ Tensor::Tensor(TF_DataType dtype, const TensorShape& shape, TensorBuffer* buffer
   shape_.u_.data_type = uint8_t(dtype);
 }
 
-Tensor::Tensor() : Tensor(TF_FLOAT, oplink::Sizes(1, [](int) { return 0; }).shape(), nullptr) {}
+Tensor::Tensor() : Tensor(DataType(TF_FLOAT)) {}
+
+Tensor::Tensor(DataType dtype)
+    : Tensor(TF_DataType(dtype), oplink::Sizes(1, [](int) { return 0; }).shape(), nullptr) {}
 
 Tensor::Tensor(DataType dtype, const TensorShape& shape)
     : Tensor(TF_DataType(dtype), shape,
@@ -112,6 +121,24 @@ Tensor Tensor::Slice(int64_t start, int64_t limit) const {
   return {dtype(), sizes.shape(), new oplink::BorrowedBuffer(first, oplink::Counted(buf_))};
 }
 
+Tensor Tensor::SubSlice(int64_t row) const {
+  Tensor slice = Slice(row, row + 1);
+  slice.shape_.RemoveDimRange(0, 1);
+  return slice;
+}
+
+std::string_view Tensor::tensor_data() const {
+  return {static_cast<char*>(data()), buf_ ? NumElements() * oplink::ElementSize(dtype()) : 0};
+}
+
+size_t Tensor::TotalBytes() const {
+  size_t bytes = tensor_data().size();
+  for (int64_t i = 0; dtype() == TF_STRING && i < NumElements(); ++i) {
+    bytes += static_cast<oplink::TString*>(data())[i].view().size();
+  }
+  return bytes;
+}
+
 absl::InlinedVector<int64_t, 4> Tensor::ComputeFlatInnerDims(absl::Span<const int64_t> sizes,
                                                              int64_t rank) {
   const int64_t extra = int64_t(sizes.len_) - rank;
@@ -137,8 +164,13 @@ void Tensor::CheckType(DataType expected) const {
   }
 }
 
-// Op libraries are not compiled for AVX, and every tensor is aligned enough for SSE.
-void Tensor::CheckTypeAndIsAligned(DataType expected) const { CheckType(expected); }
+// Eigen would crash on a slice that is not aligned for SSE, if it read whole vectors.
+void Tensor::CheckTypeAndIsAligned(DataType expected) const {
+  CheckType(expected);
+  if (dtype() != TF_STRING && NumElements() && reinterpret_cast<uintptr_t>(data()) % 16) {
+    oplink::FailCheck("a slice is not aligned, so read it with unaligned_flat or unaligned_shaped");
+  }
+}
 
 void Tensor::CheckIsAlignedAndSingleElement() const {
   if (NumElements() != 1) {

@@ -19,6 +19,7 @@ class Tensor {
  public:
   EXPORT Tensor();
   EXPORT Tensor(DataType dtype, const TensorShape& shape);
+  EXPORT explicit Tensor(DataType dtype);
   explicit Tensor(oplink::HostTensor host);
   Tensor(const Tensor&) = default;
   Tensor& operator=(const Tensor&) = default;
@@ -26,9 +27,12 @@ class Tensor {
 
   EXPORT void* data() const;
   EXPORT Tensor Slice(int64_t start, int64_t limit) const;
+  EXPORT Tensor SubSlice(int64_t row) const;
+  EXPORT std::string_view tensor_data() const;
+  EXPORT size_t TotalBytes() const;
   TF_DataType dtype() const { return TF_DataType(shape_.u_.data_type); }
   const TensorShape& shape() const { return shape_; }
-  bool IsInitialized() const { return bool(buf_); }
+  EXPORT bool IsInitialized() const { return buf_ || !NumElements(); }
   int64_t NumElements() const { return shape_.num_elements(); }
 
  private:

@@ -50,4 +50,18 @@ bool ReadFields(std::string_view rest, const auto& visit) {
   return true;
 }
 
+struct FieldValue {
+  uint64_t number = 0;
+  std::string_view bytes;
+};
+
+// Zero and empty for a field that is absent.
+inline FieldValue Last(std::string_view message, uint64_t wanted) {
+  FieldValue value;
+  ReadFields(message, [&](uint64_t field, uint64_t number, std::string_view bytes) {
+    if (field == wanted) value = {number, bytes};
+  });
+  return value;
+}
+
 }  // namespace oplink::wire

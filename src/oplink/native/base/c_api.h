@@ -42,6 +42,10 @@ struct TF_AllocatorAttributes {
   size_t struct_size = sizeof(size_t) + sizeof(bool);
   bool on_host = true;
 };
+struct TF_Buffer {
+  const char* data;
+  size_t length;
+};
 struct TF_DimensionHandle;
 struct TF_KernelBuilder;
 struct TF_OpDefinitionBuilder;
@@ -53,6 +57,8 @@ struct TF_Status;
 struct TF_Tensor;
 
 CORE const char* TF_Version();
+
+CORE void TF_DeleteBuffer(TF_Buffer*);
 
 CORE TF_Status* TF_NewStatus();
 CORE void TF_DeleteStatus(TF_Status*);
@@ -77,6 +83,8 @@ CORE TF_OpDefinitionBuilder* TF_NewOpDefinitionBuilder(const char* op);
 CORE void TF_OpDefinitionBuilderAddAttr(TF_OpDefinitionBuilder*, const char* spec);
 CORE void TF_OpDefinitionBuilderAddInput(TF_OpDefinitionBuilder*, const char* spec);
 CORE void TF_OpDefinitionBuilderAddOutput(TF_OpDefinitionBuilder*, const char* spec);
+CORE void TF_OpDefinitionBuilderSetIsCommutative(TF_OpDefinitionBuilder*, bool);
+CORE void TF_OpDefinitionBuilderSetIsAggregate(TF_OpDefinitionBuilder*, bool);
 CORE void TF_OpDefinitionBuilderSetIsStateful(TF_OpDefinitionBuilder*, bool);
 CORE void TF_OpDefinitionBuilderSetShapeInferenceFunction(TF_OpDefinitionBuilder*,
                                                           void (*)(TF_ShapeInferenceContext*,
@@ -94,6 +102,8 @@ CORE void TF_ShapeInferenceContextGetInput(TF_ShapeInferenceContext*, int index,
 CORE void TF_ShapeInferenceContextSetOutput(TF_ShapeInferenceContext*, int index, TF_ShapeHandle*,
                                             TF_Status*);
 CORE void TF_ShapeInferenceContextSetUnknownShape(TF_ShapeInferenceContext*, TF_Status*);
+CORE void TF_ShapeInferenceContext_GetAttrType(TF_ShapeInferenceContext*, const char* attr,
+                                               TF_DataType* value, TF_Status*);
 CORE int64_t TF_ShapeInferenceContextRank(TF_ShapeInferenceContext*, TF_ShapeHandle*);
 CORE void TF_ShapeInferenceContextDim(TF_ShapeInferenceContext*, TF_ShapeHandle*, int64_t axis,
                                       TF_DimensionHandle* result);
@@ -128,9 +138,18 @@ CORE void TF_OpKernelConstruction_GetAttrInt64List(TF_OpKernelConstruction*, con
                                                    int64_t* values, int size, TF_Status*);
 CORE void TF_OpKernelConstruction_GetAttrFloatList(TF_OpKernelConstruction*, const char* attr,
                                                    float* values, int size, TF_Status*);
+CORE void TF_OpKernelConstruction_GetAttrBoolList(TF_OpKernelConstruction*, const char* attr,
+                                                  bool* values, int size, TF_Status*);
+CORE void TF_OpKernelConstruction_GetAttrTypeList(TF_OpKernelConstruction*, const char* attr,
+                                                  TF_DataType* values, int size, TF_Status*);
+CORE void TF_OpKernelConstruction_GetAttrStringList(TF_OpKernelConstruction*, const char* attr,
+                                                    char** values, size_t* sizes, int count,
+                                                    void* storage, size_t bytes, TF_Status*);
+CORE bool TF_OpKernelConstruction_HasAttr(TF_OpKernelConstruction*, const char* attr, TF_Status*);
 CORE void TF_OpKernelConstruction_Failure(TF_OpKernelConstruction*, TF_Status*);
 
 CORE int TF_NumInputs(TF_OpKernelContext*);
+CORE int64_t TF_StepId(TF_OpKernelContext*);
 CORE int TF_NumOutputs(TF_OpKernelContext*);
 CORE void TF_GetInput(TF_OpKernelContext*, int index, TF_Tensor** result, TF_Status*);
 CORE TF_DataType TF_ExpectedOutputDataType(TF_OpKernelContext*, int index);

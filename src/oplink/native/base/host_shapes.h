@@ -19,6 +19,7 @@ class HostShapes {
     TF_ShapeInferenceContextSetUnknownShape(context_, status_);
   }
 
+  TF_ShapeInferenceContext* context() const { return context_; }
   int num_inputs() const { return int(TF_ShapeInferenceContextNumInputs(context_)); }
 
   StaticShape input(int index) const {

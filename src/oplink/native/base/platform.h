@@ -11,6 +11,7 @@
 FROM(api-ms-win-crt-heap-l1-1-0) void* malloc(size_t size);
 FROM(api-ms-win-crt-heap-l1-1-0) void free(void* block);
 FROM(api-ms-win-crt-convert-l1-1-0) float strtof(const char* text, char** end);
+FROM(api-ms-win-crt-convert-l1-1-0) double strtod(const char* text, char** end);
 FROM(api-ms-win-crt-runtime-l1-1-0) __declspec(noreturn) void abort();
 FROM(api-ms-win-crt-stdio-l1-1-0) int __stdio_common_vsprintf(uint64_t options, char* text, size_t size, const char* format,
                                     void* locale, __builtin_va_list arguments);

@@ -1,4 +1,5 @@
 // Each token as the bits of its first code points, lowest bit first.
+#include "base/core.h"
 #include "kernels/registration.h"
 #include "kernels/utf8.h"
 
@@ -12,9 +13,15 @@ class Utf8Binarize {
   static constexpr const char* kInputs[] = {"input_tokens: string"};
   static constexpr const char* kOutputs[] = {"output_binarizations: float"};
 
-  // The C API gives a shape function no integer attribute, so the width stays unknown.
   static void Infer(const Shapes& shapes) {
-    shapes.set_output(0, {true, {Shapes::Length(shapes.vector(0)), StaticShape::kUnknown}});
+    const auto size = [&](std::string_view name) -> int64_t {
+      int64_t value;
+      const bool read = ReadAttrForShapes(shapes.context(), HostCore().get_int_attr, name, value);
+      return read ? int32_t(value) : StaticShape::kUnknown;
+    };
+    const int64_t length = size("word_length"), bits = size("bits_per_char");
+    const int64_t width = length < 0 || bits < 0 ? StaticShape::kUnknown : length * bits;
+    shapes.set_output(0, {true, {Shapes::Length(shapes.vector(0)), width}});
   }
 
   // Linux keeps the low 32 bits of each.

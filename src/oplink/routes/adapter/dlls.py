@@ -10,22 +10,23 @@ from oplink.binary.demangle import demangle
 from oplink.binary.pe import Image, open_image
 from oplink.cache.store import Cache
 from oplink.catalog.core_layouts import core_layouts, layout_of
+from oplink.catalog.recipes import ADAPTED_MINOR, Broken
 from oplink.catalog.recipes import ADAPTER_FILE as ADAPTER_FILE
-from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Target
 from oplink.errors import LinkError
 from oplink.hosts.cores import Core
 from oplink.linking.libraries import core_imports
+from oplink.routes.adapter.accessors import lacking_accessors
 from oplink.toolchains import clang, zig
 
 
 def layouts_header() -> dict[str, str]:
-    """The measured cores, as the generated file that native/adapter/core.cc includes."""
+    """The measured cores, as the generated file that native/base/core.h includes."""
 
     def row(values: object) -> str:
         if not isinstance(values, dict):
             return json.dumps(values)
-        used = {k: v for k, v in values.items() if v is not None and k != "set_eager_context"}
+        used = {k: v for k, v in values.items() if v is not None}
         return "{" + ", ".join(f".{name} = {row(value)}" for name, value in used.items()) + "}"
 
     rows = "".join(f"{row(layout)},\n" for layout in msgspec.to_builtins(core_layouts()))
@@ -42,7 +43,7 @@ def compile_adapter(cache: Cache) -> Path:
 
 
 def compile_kernels(library: str, cache: Cache) -> Path:
-    return clang.compile_units([clang.ENTRY, f"kernels/{library}.cc"], cache)
+    return clang.compile_units([clang.ENTRY, f"kernels/{library}.cc"], cache, layouts_header())
 
 
 def _compile_settings(ops: Mapping[str, str], upstream: bool, cache: Cache) -> Path:
@@ -84,12 +85,16 @@ def lacking(libraries: Iterable[Image], adapter: Path) -> list[str]:
         return sorted(wanted - image.exports.keys())
 
 
-def require_supplied(libraries: Iterable[Image], adapter: Path) -> None:
+def require_supplied(
+    libraries: Iterable[Image], adapter: Path, tensorflow: str = ADAPTED_MINOR
+) -> None:
+    """Refuse a library that needs more than the adapter has on a core of that version."""
     for library in libraries:
-        if missing := lacking([library], adapter):
-            heading = f"{library.label} imports symbols that the adapter lacks:"
+        missing = [*map(demangle, lacking([library], adapter))]
+        missing += lacking_accessors(library, measured=layout_of(tensorflow) is not None)
+        if missing:
             raise LinkError(
-                "\n  ".join([heading, *map(demangle, missing)]),
+                "\n  ".join([f"{library.label} imports symbols that the adapter lacks:", *missing]),
                 "Do without them, or build it for the core itself: with `--from source`, or for a "
                 "host of its own TensorFlow version.",
             )

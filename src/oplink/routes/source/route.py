@@ -12,12 +12,14 @@ from oplink.cache.headers import header_licences, headers_pin, tensorflow_header
 from oplink.cache.store import Cache, unpinned
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
+from oplink.catalog.recipes import ADAPTED_MINOR
 from oplink.catalog.source import Source
 from oplink.catalog.targets import Target
 from oplink.errors import CompileError, ToolError
 from oplink.hosts.cores import Core
 from oplink.linking.libraries import Binary, library_names, unique_names
 from oplink.linking.relink import relink
+from oplink.routes.adapter.accessors import marked_headers
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
 from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
@@ -109,7 +111,7 @@ def _compile(job: Job, work: Path, repositories: Mapping[str, Path]) -> dict[str
         msvc,
         machine_for(WINDOWS, cache),
         minor,
-        tensorflow_headers(minor, cache),
+        marked_headers(cache) if minor == ADAPTED_MINOR else tensorflow_headers(minor, cache),
         _import_library(job.core, cache),
     )
     flags = path_flags(workspace, repositories)  # before oplink adds a WORKSPACE file

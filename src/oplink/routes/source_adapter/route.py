@@ -43,7 +43,7 @@ def stage(job: Job) -> Staged:
     # Windows loads one DLL of a name, and the adapters of two releases of oplink differ.
     name = f"oplink_adapter_{files.key(job.target.recipe.name)[:8]}.dll"
     built = build_adapter(name, job.core.name, cache, upstream=False)
-    require_supplied(images.values(), built)
+    require_supplied(images.values(), built, job.core.tensorflow)
     with open_image(adapting.add_adapter(job, built, staged)) as adapter:
         for path, image in images.items():
             path.write_bytes(relink(image, adapter, name).image.data)
