@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import tiny_unix
 
 from oplink.binary.elf import read_elf
-from oplink.binary.shared_library import Reference
+from oplink.binary.shared_library import ImportedSymbol
 from oplink.catalog import lookup
 from oplink.errors import InputError
 from oplink.hosts.cores import unix_core
@@ -20,7 +20,7 @@ LINUX = "linux-x86_64"
 def test_reads_names_and_symbols_but_not_weak_imports_or_hidden_functions(platform):
     library = read_elf(tiny_unix.op_library(platform), "op.so")
     assert (library.name, library.needs) == ("op", ("libtensorflow_framework.so.2",))
-    assert library.imports == (Reference("TF_New", None),)
+    assert library.imports == (ImportedSymbol("TF_New", None),)
     assert library.exports == {"own"}
 
 
@@ -45,4 +45,4 @@ def test_a_real_core_reads_as_it_does_with_pyelftools_alone(cache):
     core = read_elf(data, "core")
     assert core.exports == {s.name for s in public if s["st_shndx"] != "SHN_UNDEF"}
     assert len(core.exports) > 40_000
-    assert Reference("malloc", "libc.so.6") in core.imports
+    assert ImportedSymbol("malloc", "libc.so.6") in core.imports

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import tiny_unix
 
 from oplink.binary.macho import read_macho, rename_needed
-from oplink.binary.shared_library import Reference
+from oplink.binary.shared_library import ImportedSymbol
 from oplink.errors import InputError, LinkError
 
 MAC = "macosx-arm64"
@@ -21,7 +21,7 @@ CODE_DIRECTORY = b"\xfa\xde\x0c\x02"
 def test_reads_names_and_symbols_but_not_weak_imports_or_hidden_functions(platform):
     library = read_macho(tiny_unix.op_library(platform), "op.dylib")
     assert (library.name, set(library.needs)) == ("op", {CORE, "/usr/lib/libSystem.B.dylib"})
-    assert Reference("TF_New", CORE) in library.imports
+    assert ImportedSymbol("TF_New", CORE) in library.imports
     assert "optional" not in {symbol.name for symbol in library.imports}
     assert {"own", "use"} & library.exports == {"own"}
 
@@ -45,7 +45,7 @@ def test_damage_gives_no_other_error(changes):
 def test_renaming_moves_the_imports_and_signs_the_changed_page():
     data = tiny_unix.op_library(MAC)
     renamed = rename_needed(data, "op.dylib", CORE, "short")
-    assert Reference("TF_New", "short") in read_macho(renamed, "op.dylib").imports
+    assert ImportedSymbol("TF_New", "short") in read_macho(renamed, "op.dylib").imports
     page = 1 << data[data.rindex(CODE_DIRECTORY) + 39]
     assert hashlib.sha256(data[:page]).digest() in data
     assert hashlib.sha256(renamed[:page]).digest() in renamed

@@ -14,7 +14,7 @@ from oplink.bundles.core_bundle import core_answers
 from oplink.cache.store import Cache
 from oplink.catalog.answers import TypeAttr
 from oplink.compare import reference
-from oplink.hosts.plan import Outcome
+from oplink.hosts.plan import StepResult
 from oplink.models.signatures import Port, Signature
 from oplink.runcheck.cases import _graph, add_node, fault, ops_of
 from oplink.runcheck.check import UserModel
@@ -74,7 +74,7 @@ def test_its_packages_give_the_answers_that_python_recorded(version, own, tmp_pa
         assert cases and answer.error is None, recipe
         tensors = iter(message("TensorProto", answer.outputs).string_val)
         for case in cases:
-            outcome = Outcome(tuple(islice(tensors, len(case.outputs))), None)
+            outcome = StepResult(tuple(islice(tensors, len(case.outputs))), None)
             assert fault(case, outcome) is None, case.name
 
 

@@ -13,7 +13,7 @@ from oplink.cache.store import Cache
 from oplink.catalog.answers import Case, Tensor, TypeAttr
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import InputError, RunError
-from oplink.hosts.plan import Outcome, Runner, Step, follow
+from oplink.hosts.plan import Runner, Step, StepResult, follow
 from oplink.hosts.runners import c_runner
 from oplink.runcheck.cases import fault
 from oplink.runcheck.check import run_check
@@ -28,7 +28,7 @@ def floats(*values, shape=None):
     for size in shape or [len(values)]:
         proto.tensor_shape.dim.add(size=size)
     proto.tensor_content = struct.pack(f"<{len(values)}f", *values)
-    return Outcome((proto.SerializeToString(),), None)
+    return StepResult((proto.SerializeToString(),), None)
 
 
 def test_only_the_right_answer_passes():
@@ -36,13 +36,13 @@ def test_only_the_right_answer_passes():
     assert "position 1" in fault(FLOATS, floats(1.0, 2.01))
     assert "position 0" in fault(FLOATS, floats(float("nan"), 2.0))
     assert "shape [1, 2]" in fault(FLOATS, floats(1.0, 2.0, shape=[1, 2]))
-    assert "boom" in fault(FLOATS, Outcome((), "boom"))
+    assert "boom" in fault(FLOATS, StepResult((), "boom"))
 
 
 def test_only_the_right_error_passes():
     case = replace(FLOATS, error="too wide")
-    assert fault(case, Outcome((), "Invalid: too wide here")) is None
-    assert "should fail" in fault(case, Outcome((), "something else"))
+    assert fault(case, StepResult((), "Invalid: too wide here")) is None
+    assert "should fail" in fault(case, StepResult((), "something else"))
     assert "no error" in fault(case, floats(1.0, 2.0))
 
 

@@ -11,7 +11,7 @@ from oplink.bundles.finished import read_manifest, unpack_libraries
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host, Platform
-from oplink.hosts.plan import Outcome, Runner, Step, follow
+from oplink.hosts.plan import Runner, Step, StepResult, follow
 from oplink.hosts.python_runner import SCRIPTS
 from oplink.hosts.runners import c_runner, java_runner
 from oplink.process import Finished
@@ -133,7 +133,7 @@ class Side:
             ]
         return results
 
-    def _follow(self, steps: list[Step], work: Path) -> list[Outcome]:
+    def _follow(self, steps: list[Step], work: Path) -> list[StepResult]:
         path = self.runner.machine.path
         loads = [Step(f"loading {file.name}", ("load", path(file))) for file in self.libraries]
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from elftools.elf.elffile import ELFFile
 
-from oplink.binary.shared_library import Reference, SharedLibrary, parsing, part, string_at
+from oplink.binary.shared_library import ImportedSymbol, SharedLibrary, parsing, part, string_at
 
 _SYMBOL = struct.Struct("<IBBH16x")  # name, binding and type, visibility, section
 _LOCAL, _GLOBAL = 0, 1
@@ -36,7 +36,7 @@ def read_elf(data: bytes, label: str) -> SharedLibrary:
                 exports.append(string_at(names, name))
             elif not section and binding == _GLOBAL:  # a weak import may stay unresolved
                 version = int.from_bytes(versions[2 * index : 2 * index + 2], "little")
-                imports.append(Reference(string_at(names, name), owners.get(version)))
+                imports.append(ImportedSymbol(string_at(names, name), owners.get(version)))
         dynamic = sections["SHT_DYNAMIC"]
         soname = next((tag.soname for tag in dynamic.iter_tags("DT_SONAME")), None)
         needs = tuple(tag.needed for tag in dynamic.iter_tags("DT_NEEDED"))

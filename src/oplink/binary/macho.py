@@ -15,7 +15,7 @@ from macholib import mach_o
 from macholib.MachO import MachOHeader
 from macholib.ptypes import sizeof
 
-from oplink.binary.shared_library import Reference, SharedLibrary, parsing, part, string_at
+from oplink.binary.shared_library import ImportedSymbol, SharedLibrary, parsing, part, string_at
 from oplink.errors import LinkError
 
 _SYMBOL = struct.Struct("<IBxH8x")  # name, type, description
@@ -67,7 +67,7 @@ def read_macho(data: bytes, label: str) -> SharedLibrary:
                 if kind & mach_o.N_TYPE != mach_o.N_UNDF:
                     exports.append(name)
                 elif not description & mach_o.N_WEAK_REF:
-                    imports.append(Reference(name, by_ordinal.get(description >> 8)))
+                    imports.append(ImportedSymbol(name, by_ordinal.get(description >> 8)))
         own = by_kind.get(mach_o.LC_ID_DYLIB)
         return SharedLibrary(
             label,

@@ -8,7 +8,7 @@ from oplink.errors import InputError
 
 
 @dataclass(frozen=True)
-class Reference:
+class ImportedSymbol:
     """A symbol without which a library does not load."""
 
     name: str
@@ -24,7 +24,7 @@ class SharedLibrary:
     name: str | None
     """Its soname or install name, by which the loader knows it once it is loaded."""
     needs: tuple[str, ...]
-    imports: tuple[Reference, ...]
+    imports: tuple[ImportedSymbol, ...]
     exports: frozenset[str]
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from oplink import files
 from oplink.bundles.build import build, runs
-from oplink.bundles.finished import Bundle, record_sums, unpack_libraries
+from oplink.bundles.finished import Bundle, unpack_libraries
+from oplink.bundles.pack import record_sums
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import Host, Platform

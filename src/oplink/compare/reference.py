@@ -148,11 +148,9 @@ def _binaries(wheel: Pin, cache: Cache) -> dict[str, Path]:
     def make(folder: Path) -> None:
         path = cache.fetch(wheel)
         with cache.progress.step(f"Install {path.name}"), archives.open_zip(path) as archive:
-            members = list(filter(_BINARY.fullmatch, archives.member_names(archive)))
-            size = sum(archive.getinfo(member).file_size for member in members)
-            files.require_space(folder, size, f"Unpacking {path.name}")
-            for member in members:
-                archives.extract(archive, member, folder / member)
+            archives.unpack(
+                archive, filter(_BINARY.fullmatch, archives.member_names(archive)), folder
+            )
 
     folder = cache.folder("reference", files.key(wheel.digest, _BINARY.pattern), make)
     return {path.as_posix(): folder / path for _, paths in files.walk(folder) for path in paths}

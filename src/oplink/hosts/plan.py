@@ -57,7 +57,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepResult:
     outputs: tuple[bytes, ...]
     error: str | None
 
@@ -75,18 +75,18 @@ def write_plan(steps: Sequence[Step], folder: Path) -> None:
     (folder / "plan.txt").write_bytes(plan.encode())
 
 
-def outcome_of(number: int, folder: Path) -> Outcome | None:
+def outcome_of(number: int, folder: Path) -> StepResult | None:
     """None if the step has not ended."""
     error = folder / f"{number}.error"
     if error.exists():
-        return Outcome((), error.read_text("utf-8", errors="replace"))
+        return StepResult((), error.read_text("utf-8", errors="replace"))
     if (folder / f"{number}.ok").exists():
         outputs = takewhile(Path.exists, (folder / f"{number}.{index}" for index in count()))
-        return Outcome(tuple(path.read_bytes() for path in outputs), None)
+        return StepResult(tuple(path.read_bytes() for path in outputs), None)
     return None
 
 
-def follow(runner: Runner, steps: Sequence[Step], folder: Path) -> list[Outcome]:
+def follow(runner: Runner, steps: Sequence[Step], folder: Path) -> list[StepResult]:
     """Run the steps in one process of the host."""
     write_plan(steps, folder)
     timeout = run_timeout()

@@ -7,16 +7,11 @@ from functools import cache
 from oplink.catalog import lookup, records
 from oplink.catalog.answers import CORE
 from oplink.catalog.hosts import Host, rank
-from oplink.catalog.index import is_proven as is_proven
-from oplink.catalog.index import merit_of, windows_targets
-from oplink.catalog.index import offered as offered
-from oplink.catalog.index import proven as proven
+from oplink.catalog.index import is_proven, merit_of, windows_targets
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Target
 from oplink.models import graphs
 from oplink.models.op_attrs import since
-
-catalog_targets = windows_targets
 
 
 @dataclass(frozen=True)

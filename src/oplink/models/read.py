@@ -75,11 +75,7 @@ def unpack(model: Model, folder: Path) -> Path:
                     archives.stream(source, folder / entry.name)
     else:
         with archives.open_zip(model.path) as archive:
-            members = list(filter(wanted, archives.member_names(archive)))
-            size = sum(archive.getinfo(member).file_size for member in members)
-            files.require_space(folder, size, "Unpacking the model")
-            for member in members:
-                archives.extract(archive, member, folder / member)
+            archives.unpack(archive, filter(wanted, archives.member_names(archive)), folder)
     return folder / top
 
 

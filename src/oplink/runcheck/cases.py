@@ -14,7 +14,7 @@ from google.protobuf.message import DecodeError
 from oplink.binary.protos import DTYPES, message
 from oplink.catalog.answers import Case, Tensor, TypeAttr, Value
 from oplink.errors import InputError
-from oplink.hosts.plan import Outcome, Step
+from oplink.hosts.plan import Step, StepResult
 from oplink.models import graphs
 from oplink.models.read import read_model
 
@@ -121,7 +121,7 @@ def _fill(proto: Any, tensor: Tensor) -> None:
         proto.string_val.extend(str(value).encode() for value in tensor.values)
 
 
-def fault(case: Case, outcome: Outcome) -> str | None:
+def fault(case: Case, outcome: StepResult) -> str | None:
     """What is wrong with the outcome, or None if it is the case's answer."""
     if case.error is not None:
         if case.error in (outcome.error or ""):

@@ -10,7 +10,7 @@ from oplink.catalog.answers import CORE as CORE
 from oplink.catalog.answers import Case
 from oplink.catalog.recipes import Broken
 from oplink.errors import RunError
-from oplink.hosts.plan import ASK_DOCTOR, Outcome, Runner, Step, follow, load_step
+from oplink.hosts.plan import ASK_DOCTOR, Runner, Step, StepResult, follow, load_step
 from oplink.runcheck.cases import as_step, fault, ops_of
 
 
@@ -85,7 +85,7 @@ def _outcomes(
     folder: Path,
     cache: Cache,
     models: Sequence[UserModel] = (),
-) -> list[Outcome]:
+) -> list[StepResult]:
     with cache.scratch() as work:
         steps = [load_step(path, runner) for path in libraries.values()]
         steps += [as_step(case, folder, work / f"case{n}") for n, case in enumerate(cases)]

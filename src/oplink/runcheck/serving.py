@@ -20,7 +20,7 @@ from oplink.binary.protos import DTYPES, message
 from oplink.catalog.answers import Tensor, TypeAttr
 from oplink.errors import RunError
 from oplink.hosts import plan
-from oplink.hosts.plan import Outcome, Runner, Step
+from oplink.hosts.plan import Runner, Step, StepResult
 from oplink.models.signatures import Signature
 from oplink.process import Finished
 from oplink.runcheck.cases import add_constant, add_node
@@ -121,7 +121,7 @@ class _Process:
         (self.folder / f"{self.asked}.go").write_bytes(b"")
         self.asked += 1
 
-    def next_outcome(self, timeout: float) -> Outcome | Finished:
+    def next_outcome(self, timeout: float) -> StepResult | Finished:
         """That of the next step, or how the host fell."""
         start = time.monotonic()
         while True:
