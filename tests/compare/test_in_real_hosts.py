@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from support import pasting
 from support.linux_tensorflow import REFERENCE, linux_python, run_linux
 from support.models import echo_model
 from support.reports import printed, report
@@ -27,6 +28,18 @@ ORDINARY = ["the weather is fine", "", "Grüße aus dem Café", "東京の天気
 LATER = "the\U00011b00weather \U0001f972"  # both are later than Unicode 12, and the first matters
 DIGIT = "\U0001fbf1"  # NFKC makes "1" of it from TensorFlow 2.20 on
 PARSES = '"StringToNumber" input: "in_a" attr { key: "out_type" value { type: DT_FLOAT }'
+POM = """<project>
+  <groupId>example</groupId> <artifactId>app</artifactId> <version>1</version>
+  <repositories>
+  </repositories>
+  <dependencies>
+    <dependency>
+      <groupId>org.tensorflow</groupId> <artifactId>tensorflow-core-native</artifactId>
+      <version>1.1.0</version> <classifier>windows-x86_64</classifier>
+    </dependency>
+  </dependencies>
+</project>
+"""
 
 
 @pytest.fixture(scope="module")
@@ -77,6 +90,9 @@ def probe(exported, pair, tmp_path, monkeypatch):
         def side(*args):
             if start not in started:
                 lasting = [*args[:place], replace(args[place], work=exported), *args[place + 1 :]]
+                if not place:  # a restart loads the libraries again
+                    copy = shutil.copytree(args[2][0].parent, exported / "lib")
+                    lasting[2] = [copy / path.name for path in args[2]]
                 started[start] = stack.enter_context(start(*lasting))
             found = started[start]
             return nullcontext(Live(found._server, api.Progress()) if place else found)
@@ -143,6 +159,35 @@ def test_a_crash_of_the_host_is_never_agreement(probe):
     code, output = probe([f"later{DIGIT}", "a", "b", f"earlier{DIGIT}"], "--batch", 2)
     assert code == 1 and "Lines 3 to 4 differ as a batch" in output
     assert "The reference failed on lines 1 to 2 as one batch" in output
+
+
+def test_a_project_is_judged_by_the_packages_that_it_names(models, tmp_path):
+    app = pasting.write(tmp_path / "app", {"pom.xml": POM})
+    one, other = models / "sentencepiece", models / "bert"
+    args = "--inputs", saved(tmp_path / "lines.txt", ORDINARY), "--project", app
+    assert not report("needs", one, "--project", app)["ok"]
+
+    output = oplink("compare", one, *args).stdout
+    assert "on all 5 lines.\nNo package of oplink's was found in the project" in output
+    pasting.paste(pasting.printed(output), app)
+
+    found = report("compare", one, *args)
+    (package,) = found["packages"]
+    assert (found["ok"], found["lines_to_add"]) == (True, [])
+    assert package.startswith("oplink:tensorflow-text-tfjava-1.1.0-for-")
+    needs = report("needs", one, "--project", app)
+    assert (needs["ok"], needs["command"], needs["shipped"][0]["package"]) == (True, None, package)
+
+    cause = report("compare", other, *args)["error"]["cause"]
+    assert (
+        "Op type not registered" in cause and "RegexSplitWithOffsets" in cause and package in cause
+    )
+    assert report("needs", other, "--project", app)["command"]
+
+    edit(app / "pom.xml", "<version>1.1.0<", "<version>1.0.0<")
+    assert "is for tfjava-1.1.0" in report("compare", one, *args)["error"]["cause"]
+    shutil.rmtree(app / "dist")
+    assert "is not on this machine" in report("compare", one, *args)["error"]["cause"]
 
 
 def test_sentencepiece_agrees_on_two_machines(models, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from oplink import __version__
 from oplink.bundles import for_model
 from oplink.cache.store import Cache
-from oplink.catalog.hosts import WINDOWS
+from oplink.catalog.hosts import WINDOWS, Host
 from oplink.compare import reference as references
 from oplink.compare.answers import (
     FORMAT,
@@ -24,6 +24,7 @@ from oplink.compare.answers import (
 from oplink.compare.defaults import BATCH, SHOW, TOLERANCE, FileKind
 from oplink.compare.examples import Example, Examples, Survey
 from oplink.compare.judge import Judge
+from oplink.compare.libraries import libraries_for
 from oplink.compare.record import record_all
 from oplink.compare.reference import LINUX, Reference
 from oplink.compare.report import CompareReport
@@ -36,7 +37,6 @@ from oplink.models.read import Model, read_model
 from oplink.models.signatures import Signature
 from oplink.models.supply import Supply, best_supply
 from oplink.projects.choice import Choice, choose_hosts
-from oplink.routes.job import Options
 from oplink.runcheck.check import UserModel
 from oplink.runcheck.loadable import as_loadable, as_saved_model, contents_hash
 from oplink.runcheck.serving import Reply, Server
@@ -179,15 +179,12 @@ def _running(reference: Reference, subject: _Subject, cache: Cache) -> Iterator[
         yield Live(server, cache.progress)
 
 
-def _windows(subject: _Subject, found: Supply, choice: Choice, cache: Cache) -> Server:
-    # The comparison is the run check here.
-    options = Options(cache.root / "bundles" / "compare", verify=False, core=choice.core)
-    bundles = for_model.build_for([subject.model], found, options, cache)
-    libraries = for_model.libraries_of(bundles, subject.work / "bundles")
-    core = choice.core or provide.link_core(found.host, WINDOWS, cache)
-    runner = provide.start_host(found.host, WINDOWS, core, cache)
-    place = subject.work / "windows"
-    return Server(runner, [*libraries.values()], subject.loadable, subject.signature, place)
+def _windows(
+    subject: _Subject, host: Host, paths: list[Path], choice: Choice, cache: Cache
+) -> Server:
+    core = choice.core or provide.link_core(host, WINDOWS, cache)
+    runner = provide.start_host(host, WINDOWS, core, cache)
+    return Server(runner, paths, subject.loadable, subject.signature, subject.work / "windows")
 
 
 def _fitting_batch(subject: _Subject, ask: Callable[[Example], Reply]) -> int:
@@ -205,6 +202,7 @@ def _compare(
     cache: Cache,
 ) -> CompareReport:
     graph, count = subject.model.graph, subject.survey.count
+    libraries = libraries_for(subject.model, found, choice, subject.work / "libraries", cache)
     with ExitStack() as stack:
         linux: Respondent
         size = wanted.batch
@@ -213,7 +211,7 @@ def _compare(
         else:
             linux = stack.enter_context(_running(source, subject, cache))
             packages = references.packages_of(source, graph.ops)
-        windows = stack.enter_context(_windows(subject, found, choice, cache))
+        windows = stack.enter_context(_windows(subject, found.host, libraries.paths, choice, cache))
         reached = reached_ops(subject.model, subject.signature)
         stack.enter_context(cache.progress.step(f"Compare in {found.host.name}"))
         advance = stack.enter_context(cache.progress.count("lines", count))
@@ -225,6 +223,8 @@ def _compare(
         ran_on=machine_for(WINDOWS, cache).name,
         tolerance=wanted.tolerance,
         reaches_library=any(item.op in reached for item in found.supplied),
+        packages=libraries.packages,
+        lines_to_add=libraries.lines_to_add,
     )
     return concluded(report, tally, found.host, graph.tensorflow)
 

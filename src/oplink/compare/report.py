@@ -60,6 +60,11 @@ class Difference(Struct, frozen=True):
     """Always empty since oplink 0.3.0."""
 
 
+class LinesToAdd(Struct, frozen=True):
+    where: str
+    text: str
+
+
 class CompareReport(Struct, frozen=True):
     """What `oplink compare --json` prints. Readers must ignore keys that they do not know."""
 
@@ -97,6 +102,9 @@ class CompareReport(Struct, frozen=True):
     reaches_library: bool | None = None
     """Whether the outputs depend on an op of an op library."""
     next_steps: tuple[str, ...] = ()
+    packages: tuple[str, ...] | None = None
+    """Those of --project that were loaded. Empty if the model needs some, and none was found."""
+    lines_to_add: tuple[LinesToAdd, ...] = ()
 
     @property
     def reference_version(self) -> str:

@@ -60,5 +60,9 @@ def _next_steps(report: CompareReport, host: Host, saver: str) -> Iterator[str]:
         yield f"If this is only rounding, --tolerance {1.1 * max(gaps):.2g} forgives what is shown."
     if 2 * report.refused >= report.lines:
         yield "Most lines must get an answer. Check that the examples are what the model takes."
+    if report.lines_to_add:
+        yield "The packages are in the project's folder dist. Add the lines below to ship them."
+    elif report.packages == ():
+        yield "`oplink build --project PATH --for MODEL` builds the packages to ship."
     if saver in pinned().references and saver != report.reference_version:
         yield f"TensorFlow {saver} saved the model. --reference {saver} compares against it."

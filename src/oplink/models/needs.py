@@ -1,6 +1,7 @@
 """`oplink needs`: what a model needs besides a host's core."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -47,6 +48,14 @@ class UnsuppliedOp(Struct, frozen=True):
     attribute: str | None = None
 
 
+class ShippedOp(Struct, frozen=True):
+    """An op that one of the project's packages has."""
+
+    op: str
+    nodes: int
+    package: str
+
+
 class AttributeMismatch(Struct, frozen=True):
     """An attribute that the host's definition of an op does not take, and the versions that do."""
 
@@ -71,15 +80,32 @@ class NeedsReport(Struct, frozen=True):
     command: tuple[str, ...] | None
     attributes: tuple[AttributeMismatch, ...] = ()
     notes: tuple[str, ...] = ()
+    shipped: tuple[ShippedOp, ...] = ()
 
 
-def needs(path: Path, host: Host | None, core_file: Path | None = None) -> NeedsReport:
+def needs(
+    path: Path,
+    host: Host | None,
+    core_file: Path | None = None,
+    holder: Callable[[str, str | None], str | None] = lambda *_: None,
+) -> NeedsReport:
     """With no host, the report is for the one that suits the model best.
 
-    `core_file` is where a host of the user's own came from.
+    `core_file` is where a host of the user's own came from. `holder` takes an op and its
+    library, and gives the package of the user's project that has the op.
     """
     graph = read_model(path).graph
-    found = _supply(graph, host) if host else best_supply(graph.ops, graph.attrs)
+    found = (
+        supply(graph.ops, host, proven(host), graph.attrs)
+        if host
+        else best_supply(graph.ops, graph.attrs)
+    )
+    # A library that is known to fail is no help, even if it is shipped.
+    wanted: dict[str, str | None] = {s.op: s.library for s in found.supplied if not s.broken}
+    wanted |= {item.op: None for item in found.unsupplied if not item.attribute}
+    held = {op: package for op in sorted(wanted) if (package := holder(op, wanted[op]))}
+    whole = replace(found, unsupplied=tuple(u for u in found.unsupplied if u.op not in held))
+    found = replace(whole, supplied=tuple(s for s in found.supplied if s.op not in held))
     asker = Asker(host, str(core_file.absolute()) if core_file else None)
     doubts = [item for item in found.mismatches if item.effect != "harmless"]
     refused = {(item.op, item.reason): item.nodes for item in doubts}
@@ -115,12 +141,13 @@ def needs(path: Path, host: Host | None, core_file: Path | None = None) -> Needs
             )
             for item in found.unsupplied
         ),
-        command=_command(path, graph, found, asker),
+        command=_command(path, graph, whole, asker) if found.supplied else None,
         attributes=tuple(
             AttributeMismatch(m.op, m.attribute, m.nodes, m.effect, m.reason, m.versions)
             for m in found.mismatches
         ),
         notes=tuple(_notes(graph, found)),
+        shipped=tuple(ShippedOp(op, graph.ops[op], package) for op, package in held.items()),
     )
 
 
@@ -136,10 +163,6 @@ def _command(path: Path, graph: Graph, found: Supply, asker: Asker) -> Command |
     if found.ignored:  # `build --for` refuses such a model
         return build(targets[0], asker) if len(targets) == 1 else None
     return build_for(str(path.absolute()), targets, asker)
-
-
-def _supply(graph: Graph, host: Host) -> Supply:
-    return supply(graph.ops, host, proven(host), graph.attrs)
 
 
 def _notes(graph: Graph, found: Supply) -> Iterator[str]:

@@ -149,6 +149,9 @@ def _print(report: CompareReport, record: Path | None) -> None:
         say(f"note: {note}")
     for step in report.next_steps:
         say(f"next: {step}")
+    for lines in report.lines_to_add:
+        say(f"\n{lines.where}:\n")
+        echo(lines.text.rstrip())
 
 
 def _verdict(report: CompareReport, reference: str) -> Iterator[str]:
@@ -164,6 +167,10 @@ def _verdict(report: CompareReport, reference: str) -> Iterator[str]:
         yield f"{host} agrees with {reference} on the {answered} that got an answer."
     else:
         yield f"{host} agrees with {reference} on all {_lines(report.lines)}."
+    if report.packages:
+        yield f"The op libraries are the project's: {', '.join(report.packages)}."
+    elif report.packages is not None:
+        yield "No package of oplink's was found in the project, so these libraries were built now."
     if report.refused:
         yield f"Both sides refuse {_lines(report.refused)}."
     if report.only_nan:

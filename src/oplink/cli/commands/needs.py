@@ -30,11 +30,21 @@ def command(
     """List the ops and attributes of a model that a host's core lacks, and what supplies them.
 
     MODEL is a SavedModel folder, a saved_model.pb or .pbtxt, a frozen graph, or a TF Hub .tar.gz
-    or zip. The exit code is 0 only if the core has every op, with the attributes that are used.
+    or zip. The exit code is 0 only if the core, or a package that --project names, has every op,
+    with the attributes that are used.
     """
     cache = Cache(progress=TerminalProgress())
     choice = choose_hosts(cache, [host] if host else [], core_file, project)
-    report = needs(model, next(iter(choice.hosts), None), choice.core_file)
+    if choice.project:
+        from oplink.packages.shipped import FETCH, shipped_by  # slow to import
+
+        with cache.scratch() as work:
+            shipped = shipped_by(choice.project, choice.hosts[0], work)
+        for sentence in shipped.absent:
+            cache.progress.warn(f"{sentence} Its ops are not counted. {FETCH}")
+        report = needs(model, choice.hosts[0], choice.core_file, shipped.holder)
+    else:
+        report = needs(model, next(iter(choice.hosts), None), choice.core_file)
     if as_json:
         print_json(report)
     else:
@@ -46,11 +56,14 @@ def command(
 
 def _print(report: NeedsReport, name: str) -> None:
     core = f"The core of {name} (TensorFlow {report.tensorflow})"
+    if packages := ", ".join(dict.fromkeys(item.package for item in report.shipped)):
+        core += f", with the project's {packages},"
     ops = counted(report.model.ops, "op")
     if lacking := len({*(i.op for i in report.missing), *(i.op for i in report.unsupplied)}):
         say(f"{core} cannot run {lacking} of the {ops} of this model.")
     elif report.ok:
-        say(f"{core} has all that this model uses ({ops}). It needs no op library.")
+        other = "other " * bool(packages)
+        say(f"{core} has all that this model uses ({ops}). It needs no {other}op library.")
     else:
         say(f"{core} has the {ops} of this model, and may not compute what the model means.")
     for item in report.unsupplied:
@@ -72,6 +85,8 @@ def _print(report: NeedsReport, name: str) -> None:
         compiled = any(ROUTES[item.route].compiles for item in report.missing)
         say(f"\nBuild the libraries{' (with MSVC and Bazel)' if compiled else ''}:")
         print_command(report.command)
+        if packages:
+            say("The new package replaces the project's, so add a --for for each other model.")
     harmless = {f"{m.attribute} of {m.op}" for m in report.attributes if m.effect == "harmless"}
     if harmless:
         say(f"note: The core logs and ignores, with no effect: {', '.join(sorted(harmless))}.")
