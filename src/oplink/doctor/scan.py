@@ -1,10 +1,8 @@
 """The binaries in the files, archives and folders that a user names."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from oplink import files
@@ -52,9 +50,9 @@ def _where_else(path: Path) -> str:
 
 
 def _folder(root: Path, scratch: Path) -> Iterator[Location]:
-    for folder, folders, names in os.walk(root):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for path in (Path(folder, name) for name in sorted(names)):
+    for folder, folders, names in files.tree(root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (folder / name for name in names):
             if _BINARY.fullmatch(path.name) and path.is_file():
                 yield Location(path, str(path), group=root, bundle=_bundle_of(path))
             elif path.suffix.lower() == ".jar" and path.is_file():
@@ -76,21 +74,19 @@ def _archive(path: Path, group: Path | None, scratch: Path) -> list[Location]:
     with archives.open_zip(path) as archive:
         members = archives.member_names(archive)
         binaries = [member for member in members if _BINARY.fullmatch(member)]
-        size = sum(archive.getinfo(member).file_size for member in binaries)
-        files.require_space(scratch, size, f"Unpacking {path.name}")
+        archives.unpack(archive, binaries, folder)
         bundles = {
             member.removesuffix(manifests.FILE): bundle
             for member in members
             if member.endswith(manifests.FILE) and (bundle := _decoded(archive.read(member)))
         }
-        places = []
-        for member in binaries:
-            on_disk = archives.extract(archive, member, folder / member)
-            place = Location(on_disk, f"{path}/{member}", archive=path, group=group)
-            # A jar or a nupkg may keep the manifest apart from the libraries.
-            nearest = sorted(bundles, key=lambda top: not member.startswith(top))
-            listing = (bundles[top] for top in nearest if _lists(bundles[top], on_disk.name))
-            places.append(replace(place, bundle=next(listing, None)))
+    places = []
+    for member in binaries:
+        # A jar or a nupkg may keep the manifest apart from the libraries.
+        nearest = sorted(bundles, key=lambda top: not member.startswith(top))
+        listing = (bundles[top] for top in nearest if _lists(bundles[top], Path(member).name))
+        label, bundle = f"{path}/{member}", next(listing, None)
+        places.append(Location(folder / member, label, path, group=group, bundle=bundle))
     return places
 
 
