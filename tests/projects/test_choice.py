@@ -92,7 +92,7 @@ def test_a_jar_with_no_windows_core(tmp_path):
 
 def test_a_jar_or_a_folder_with_no_host(tmp_path):
     for path in (jar(tmp_path / "a.jar", {"A.class": ""}), tmp_path):
-        with pytest.raises(UsageError, match="no core or jar of a TensorFlow host"):
+        with pytest.raises(UsageError, match="and no core or jar"):
             chosen(path)
 
 

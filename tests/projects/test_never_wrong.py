@@ -218,6 +218,7 @@ GRADLE = {
     "a project outside": ({G: f"api '{TF}:0.5.0'", S: "includeFlat 'b'"}, "outside its folder"),
     "a build of its own below": (
         {G: f"api '{TF}:0.5.0'", S: "", f"b/{S}": "", f"b/{G}": f"api '{TF}:1.1.0'"}, OLD,
+        "files disagree",
     ),
     "a convention plugin": (
         {K: f'api("{TF}:0.5.0")', f"{S}.kts": 'pluginManagement { includeBuild("logic") }',
@@ -520,9 +521,9 @@ def test_a_project_that_was_misread(name, tmp_path):
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_right_host_or_a_refusal(case, tmp_path):
-    files, expected = CASES[case]
+    files, *answers = CASES[case]  # for the file, and for its folder if that differs
     path = written(files, tmp_path)
-    for found in (answer(path), answer(path.parent)):
+    for found, expected in ((answer(path), answers[0]), (answer(path.parent), answers[-1])):
         if re.fullmatch(r"\w+-[0-9.]+", expected):
             assert found == expected
         else:
@@ -540,5 +541,5 @@ def test_a_module_is_found_in_the_declared_encoding(encoding, tmp_path):
 @settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(data=st.data())
 def test_a_damaged_file_gives_a_host_or_a_clear_error(tool, tmp_path, data):
-    index, (files, _) = data.draw(st.sampled_from(list(enumerate(TOOLS[tool].values()))))
+    index, (files, *_) = data.draw(st.sampled_from(list(enumerate(TOOLS[tool].values()))))
     survives_damage(files, tmp_path / str(index), data)

@@ -1,11 +1,12 @@
 """Python's environments, lock files and requirements."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support.project_files import ENCODINGS, found_in, survives_damage, written
+from support.project_files import API, ENCODINGS, found_in, pom, survives_damage, uses, written
 from support.tools import oplink
 
 from oplink.errors import OplinkError
@@ -124,9 +125,57 @@ FOUND = {
                          '{"version": "==2.16.2", "markers": "python_version >= \'3.9\'"}}}'},
         "2.16", "Pipfile.lock:2", "pipenv",
     ),
-    "pylock.toml before requirements": (
+    "setup.py's constants, and a marker in an extra's name": (
+        {"setup.py": 'import setuptools\nA = ["six"]\nB: list = A + ["tensorflow>=2.16"]\n'
+                     'setuptools.setup(keywords=["tensorflow"], install_requires=B,\n'
+                     'extras_require={":os_name==\'nt\'": ["tensorflow<2.17"],\n'
+                     '":os_name!=\'nt\'": ["tensorflow>2.18"]})'},
+        "2.16", "setup.py:3", "pip",
+    ),
+    "a setup.py that reads its list": (
+        {TXT: "tensorflow==2.16.1",
+         "setup.py": 'setup(keywords="tensorflow", install_requires=open("requirements.txt"))'},
+        "2.16", f"{TXT}:1", "pip",
+    ),
+    "a list within setup.py's range": (
+        {"setup.py": 'setup(install_requires=["tensorflow"])', TXT: "tensorflow==2.16.1",
+         "docs/requirements.txt": "tensorflow-cpu>=2.12", "a/setup.py": "setup()"},
+        "2.16", f"{TXT}:1", "pip",
+    ),
+    "setup.cfg's extra": (
+        {"setup.cfg": "[options.extras_require]\nml =\n  six\n  tensorflow~=2.18.0  # a\n"},
+        "2.18", "setup.cfg:4", "pip",
+    ),
+    "conda's syntax": (
+        {"environment.yml": "dependencies:\n- python=3.11\n- conda-forge::tensorflow=2.17\n"},
+        "2.17", "environment.yml:3", "pip",
+    ),
+    "pip's list in conda's, and conda's Python": (
+        {"environment.yaml": "dependencies: [python 3.12.*, tensorflow=2.10, pip: [-r a.txt]]",
+         "a.txt": "\n".join(BY_PYTHON)},
+        "2.20", "a.txt:2", "pip",
+    ),
+    "conda's explicit list": (
+        {"spec-file.txt": "@EXPLICIT\nhttps://example.org/tensorflow-2.19.1-cpu_py312_0.conda"},
+        "2.19", "spec-file.txt:2", "pip",
+    ),
+    "a folder of lists": (
+        {"a.py": "", "requirements/base.txt": "tensorflow==2.17.1",
+         "requirements/prod.txt": "-r base.txt"},
+        "2.17", "requirements/base.txt:1", "pip",
+    ),
+    "PDM's lock": (
+        {"pdm.lock": locked("tensorflow", "2.17.0"), TOML: project("tensorflow")},
+        "2.17", "pdm.lock:2", "pdm",
+    ),
+    "an environment before files that differ": (
+        {"setup.py": 'print "tensorflow"', "docs/requirements.txt": "tensorflow==2.12.0",
+         **venv("tensorflow-2.17.0")},
+        "2.17", ".venv/Lib/site-packages/tensorflow-2.17.0.dist-info", "pip",
+    ),
+    "pylock.toml within requirements": (
         {"pylock.toml": locked("tensorflow", "2.21.0", "marker = \"'ml' in extras\"", "packages"),
-         TXT: "tensorflow==2.16.1"},
+         TXT: "tensorflow>=2.16.1"},
         "2.21", "pylock.toml:2", "pip",
     ),
     "an environment before a lock": (
@@ -183,7 +232,43 @@ REFUSED = {
     "a nightly": (venv("tf_nightly-2.21.0.dev20260101"), "is a nightly build"),
     "a checkout": ({TXT: "git+https://example.org/t.git#egg=tensorflow"}, "more than one"),
     "a missing include": ({TXT: "-r https://example.org/a.txt"}, "line 1 includes https"),
-    "conda's syntax": ({TXT: "tensorflow=2.16.1=pypi_0"}, "line 1: pip would not understand"),
+    "no known syntax": ({TXT: "tensorflow=>2"}, "line 1: pip would not understand"),
+    "a lock and a list that differ": (
+        {"uv.lock": locked("tensorflow", "2.15.0"), TXT: "tensorflow==2.18.0"},
+        r"disagree:\n.*uv\.lock.*\n.*requirements\.txt",
+    ),
+    "a list below that differs": (
+        {TXT: "tensorflow==2.18.0", "app/api/requirements.txt": "tensorflow==2.15.0"},
+        "disagree:\n.*\n.*api.requirements",
+    ),
+    "a Java build below": (
+        {TXT: "tensorflow==2.18.0", "j/pom.xml": pom(uses(API, "1.1.0"))}, "disagree:\n.*\n.*pom",
+    ),
+    "a side list within a range": (
+        {TOML: project("tensorflow>=2.17"), "requirements-docs.txt": "tensorflow==2.18.0"}, "more",
+    ),
+    "only a side list": (
+        {"setup.py": "setup()", "requirements-docs.txt": "tensorflow==2.18.0"},
+        "These files name TensorFlow:\n.*requirements-docs",
+    ),
+    "a setup.py that computes": (
+        {"setup.py": 'A = ["six"]\nA.append(f"tensorflow=={v}")\nsetup(install_requires=A)',
+         TXT: "tensorflow==2.18.0"},
+        r"setup\.py, line 2: only running it",
+    ),
+    "a setup.py with a condition": (
+        {"setup.py": 'A = ["tensorflow==2.15.0"]\nif b:\n A = []\nsetup(install_requires=A)'},
+        "only running it",
+    ),
+    "a file that is not read": (
+        {TXT: "tensorflow==2.18.0", "pixi.toml": '[dependencies]\ntensorflow = "2.17.*"'},
+        r"pixi\.toml names TensorFlow too",
+    ),
+    "a table that is not read": (
+        {TOML: '[tool.pixi.dependencies]\ntensorflow = "2.17.*"', TXT: "tensorflow==2.18.0"},
+        r"pyproject\.toml, line 2 names TensorFlow",
+    ),
+    "damaged YAML": ({"environment.yml": "dependencies: [tensorflow"}, "not valid as YAML"),
     "a bad marker": ({TXT: "tensorflow==2.16.1; windows"}, "would not understand"),
     "only another library": ({TXT: "keras-hub"}, "Found no TensorFlow host"),
     "a damaged lock": ({"uv.lock": "<<<<<<< HEAD"}, "uv.lock is not valid"),
@@ -211,6 +296,58 @@ def test_what_names_no_one_host_is_refused(case, tmp_path):
         found_in(tmp_path)
 
 
+SAMPLES = Path(__file__).parents[1] / "data/python-projects"
+# The answers of answers.tsv there: a host, or what the refusal must say.
+ANSWERS = {
+    "requirements-beside-stray": r"base\.txt.*\n.*requirements-old\.txt",
+    "setup-py-beside-docs": r"setup\.py.*\n.*requirements-docs\.txt",
+    "pdm-lock": "python-2.17",
+    "uv-workspace-member/packages/svc": "python-2.18",
+    "setup-cfg": "python-2.15",
+    "setup-py-only": "python-2.15",
+    "conda-environment": "python-2.19",
+    "conda-export": "python-2.15",
+    "poetry-pins-gcs": "python-2.12",
+    "build-file-one-down": r"java.pom\.xml",
+    "same-range-twice": r"TensorFlow:\n.*line 4\n.*line 6\nPin",
+    "locked-patch-misreported": "python-2.17",
+    "djl-017-native-27": "--host djl-0.19.0",
+}
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_project_that_was_misread(name):
+    if ANSWERS[name].startswith("python-"):
+        assert found_in(SAMPLES / name).host.name == ANSWERS[name]
+    else:
+        with pytest.raises(OplinkError, match=ANSWERS[name]):
+            found_in(SAMPLES / name)
+
+
+def test_a_member_of_a_workspace_gets_only_what_it_needs(tmp_path):
+    member = 'source = {{ editable = "{}" }}\ndependencies = [{{ name = "{}" }}]'.format
+    lock = locked("a", "1", member("a", "tensorflow")) + locked("b", "1", member("b", "six"))
+    manifests = {f"{name}/{TOML}": project() for name in "abc"}
+    written({"uv.lock": lock + locked("tensorflow", "2.18.1"), **manifests}, tmp_path)
+    assert (found_in(tmp_path / "a").host.name, read_project(tmp_path / "a").tool) == (
+        "python-2.18",
+        "uv",
+    )
+    for name in "bc":
+        with pytest.raises(OplinkError, match="Found no TensorFlow host"):
+            found_in(tmp_path / name)
+
+
+def test_a_build_below_that_is_no_module_must_agree(tmp_path):
+    written({"pom.xml": pom(uses(API, "1.1.0")), "a/pom.xml": pom(uses(API, "1.1.0"))}, tmp_path)
+    assert found_in(tmp_path).host.name == "tfjava-1.1.0"
+    for version, words in [("0.5.0", "disagree:\n.*\n  tfjava-0.5.0"), ("${v}", "cannot tell")]:
+        written({"a/pom.xml": pom(uses(API, version))}, tmp_path)
+        with pytest.raises(OplinkError, match=words):
+            found_in(tmp_path)
+        assert found_in(tmp_path / "pom.xml").host.name == "tfjava-1.1.0"
+
+
 def test_a_named_file_is_read_alone_and_a_folder_names_what_differs(tmp_path):
     written(FOUND["an environment before a lock"][0], tmp_path)
     assert found_in(tmp_path / "uv.lock").host.name == "python-2.20"
@@ -233,7 +370,7 @@ def test_the_active_environment_counts_unless_the_project_differs(variable, tmp_
 def test_list_shows_the_projects_host(tmp_path):
     written({TXT: "tensorflow==2.18.0"}, tmp_path)
     result = oplink("list", "--project", tmp_path)
-    assert "Found python-2.18" in result.stderr
+    assert "Found python-2.18 (TensorFlow 2.18) in" in result.stderr
     assert "python-2.18" in result.stdout and "python-2.19" not in result.stdout
 
 

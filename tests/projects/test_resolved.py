@@ -117,7 +117,7 @@ def test_a_java_project_with_python_beside_it(tmp_path, isolated):
     )
     assert found_in(deployed.parent).host.name == "tfjava-0.5.0"
     written({"pom.xml": pom(uses("a:b", "1"))}, tmp_path)
-    with pytest.raises(UsageError, match=r"Found no (.|\n)*requirements\.txt"):
+    with pytest.raises(UsageError, match=r"name TensorFlow:\n.*requirements\.txt"):
         found_in(tmp_path)
 
 

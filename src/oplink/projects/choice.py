@@ -65,7 +65,8 @@ def choose_hosts(
 
 
 def _described(host: Host) -> str:
-    return f"{host.name} (TensorFlow {host.tensorflow})"
+    """A Python host serves every patch release, so it has none to name."""
+    return f"{host.name} (TensorFlow {host.minor if host.traits.is_python else host.tensorflow})"
 
 
 def _of_file(path: Path, platforms: Sequence[Platform], cache: Cache) -> Choice:

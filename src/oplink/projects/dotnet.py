@@ -89,6 +89,9 @@ class DotnetBuild(BuildFiles):
             found += [clue for one in self.declared(project) for clue in _with_core(one, ())]
         return found
 
+    def parts(self) -> list[Path]:
+        return self.projects()
+
     def named(self) -> list[Dependency]:
         found = (one for project in self.projects() for one in self.declared(project))
         return list(dict.fromkeys(one for one in found if one.is_oplinks))

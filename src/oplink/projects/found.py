@@ -23,6 +23,7 @@ BuildTool = Literal[
     "uv",
     "uv-pip",
     "poetry",
+    "pdm",
     "pipenv",
 ]
 """`uv-pip` is an environment that uv made, which has no pip, outside a project of uv."""
@@ -41,6 +42,10 @@ class Unsure(UsageError):
 
     def __init__(self, cause: str, fix: str = OTHER_WAYS) -> None:
         super().__init__(cause, fix)
+
+
+class NoHost(Unsure):
+    """No dependency names a host, though another library may bring one."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +124,10 @@ class BuildFiles:
 
     def clues(self) -> Sequence[Clue]:
         raise NotImplementedError
+
+    def parts(self) -> Iterable[Path]:
+        """The build files below its folder that `clues` has read."""
+        return ()
 
     def named(self) -> list[Dependency]:
         """oplink's packages, each at the line that names it."""

@@ -75,6 +75,9 @@ class GradleBuild(BuildFiles):
         script.require_requested(found, requested)
         return found
 
+    def parts(self) -> list[Path]:
+        return [*self._projects, *self._logic]
+
     def named(self) -> list[Dependency]:
         """A rule that hides the host's version does not hide these."""
         found = (one for file in self._projects for one in self._declared(file, str, self.code))

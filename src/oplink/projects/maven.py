@@ -98,6 +98,9 @@ class MavenBuild(BuildFiles):
         # A managed version also holds for a host that only another library brings.
         return used if any(package(one.package) for one in used) else used + managed
 
+    def parts(self) -> list[Path]:
+        return [pom.path for pom in self.with_modules(self.path, all_of_them=False)]
+
     def named(self) -> list[Dependency]:
         found = (
             replace(_versioned([one], self.managed(pom))[0], place=one.place)

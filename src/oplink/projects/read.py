@@ -1,5 +1,6 @@
 """From what --project names to the one value that says all about it."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -9,13 +10,21 @@ from pathlib import Path
 
 from oplink.binary.identify import identify, read_head
 from oplink.catalog.packages import package
-from oplink.errors import UsageError
-from oplink.projects import binaries, cargo, dotnet, resolved
+from oplink.errors import OplinkError, UsageError
+from oplink.projects import binaries, cargo, dotnet, others, resolved
 from oplink.projects.dotnet import DotnetBuild
-from oplink.projects.found import BuildFiles, BuildTool, Clue, CoreFile, NamedPackage, Unsure
+from oplink.projects.found import (
+    BuildFiles,
+    BuildTool,
+    Clue,
+    CoreFile,
+    NamedPackage,
+    NoHost,
+    Unsure,
+)
 from oplink.projects.gradle import GradleBuild
 from oplink.projects.maven import MavenBuild
-from oplink.projects.python.read import Project as PythonProject
+from oplink.projects.python.read import PythonProject, naming_tensorflow
 from oplink.projects.recognise import Recognised, recognise, reconcile
 from oplink.projects.sbt import SbtBuild
 from oplink.projects.text_file import existing, is_fresh
@@ -35,6 +44,10 @@ _LOCKS: dict[str, tuple[BuildTool, _Reading]] = {
     dotnet.ASSETS: ("dotnet", dotnet.restored),
     dotnet.LOCK: ("dotnet", dotnet.restored),
 }
+_MENTION = re.compile(
+    r"(?i)org\.tensorflow(?!:tensorflow-lite|\.lite)|ai\.djl\.tensorflow|tensorflow\.redist"
+    r"|oplink\.core|tensorflow-sys"
+)
 _OUTPUT = {"target", "build", "bin", "out"}
 _GIVE_IT = "and give dependencies.txt to --project. Or name the host with --host."
 _RUN_AGAIN = "and try again. Or name the host with --host."
@@ -90,7 +103,31 @@ def read_project(path: Path) -> Project:
         return Project(path, found, alike[0][0] if alike else tool, tuple(b for _, b in alike))
     builds = _builds(path)
     found, its = _host(path, builds)
+    for file in _other_builds(path, builds) if its else ():
+        try:
+            other = _host(file, _builds(file))[0]
+        except NoHost:
+            continue
+        except OplinkError as error:
+            raise others.unread(found, file, error) from None
+        if other.host != found.host:
+            raise others.disagreement(found, other)
     return Project(path, found, its, tuple(one for name, one in builds if name == its))
+
+
+def _other_builds(path: Path, builds: _Builds) -> list[Path]:
+    """The build files below a folder that name a host, and are no part of the folder's builds."""
+    names = (name for _, usual, _ in _BUILD_FILES.values() for name in usual)
+    found = others.naming(path, names, _MENTION) if path.is_dir() else []
+    found = [one for one in found if one.parent != path]
+    parts = {part.resolve() for _, build in builds if found for part in build.parts()}
+    return [one for one in found if one.resolve() not in parts]
+
+
+def _require_no_other(path: Path, builds: _Builds) -> None:
+    """Before a refusal says that nothing names a host."""
+    if path.is_dir():
+        others.require_none(path, [*_other_builds(path, builds), *naming_tensorflow(path)])
 
 
 def _host(path: Path, builds: _Builds) -> tuple[Recognised, BuildTool | None]:
@@ -104,9 +141,11 @@ def _host(path: Path, builds: _Builds) -> tuple[Recognised, BuildTool | None]:
         if builds and (built := binaries.beside(folder)) and _are_current(built, builds, folder):
             note = f"{doubt.cause}\nWhat has been built there counts instead."
             return replace(recognise(built, path), note=note), tool
+        if isinstance(doubt, NoHost):
+            _require_no_other(path, builds)
         step = NEXT_STEPS.get(tool) if builds else None
         fix = "{}\n  {}\n{}".format(*step) if step else doubt.fix
-        raise UsageError(doubt.cause, "\n".join(filter(None, [fix, _also_python(path)]))) from None
+        raise type(doubt)(doubt.cause, "\n".join(filter(None, [fix, _also_python(path)]))) from None
     if path.is_dir() and tool in dict(builds):
         stated = reconcile(stated, clues, binaries.beside(folder), path)
     if not (stated.host and stated.host.traits.is_python):
@@ -144,25 +183,27 @@ def _clues(path: Path, builds: _Builds) -> tuple[list[Clue], BuildTool | None]:
             return list(wanted), python.tool
         if clues := binaries.beside(path):
             return clues, None
+        _require_no_other(path, builds)
         raise UsageError(
             f"Found no TensorFlow host in {path}. Another package may bring it.",
             "Install the project and give --project its environment, or name the host with --host.",
         )
+    if not builds and (clues := binaries.read(path)):
+        return clues, None
+    _require_no_other(path, builds)
     if builds:
         raise UsageError(f"{path} does not depend on tensorflow-sys.", "Name the host with --host.")
-    if clues := binaries.read(path):
-        return clues, None
     if wanted := python.read():  # the active environment
         return list(wanted), python.tool
     if path.is_file() and (identity := identify(read_head(path))).format not in ("zip", "pe"):
         raise UsageError(
             f"{path} is {identity}, and not a build file that oplink reads.",
             "Give a pom.xml, a Gradle or sbt build file, a .csproj, a Cargo.lock, a "
-            "requirements.txt, a pyproject.toml, a lock file, a folder that holds one of them, a "
-            "fat jar, or a folder of jars or DLLs.",
+            "requirements.txt, a pyproject.toml, a setup.py, an environment.yml, a lock file, a "
+            "folder that holds one of them, a fat jar, or a folder of jars or DLLs.",
         )
     raise UsageError(
-        f"{path} holds no build file, and no core or jar of a TensorFlow host.",
+        f"Found no TensorFlow host in {path}: no build file at its top, and no core or jar.",
         "Give the build file, the environment or the jar that has the host, or name the host "
         "with --host.",
     )
@@ -192,8 +233,8 @@ def _builds(path: Path) -> _Builds:
     folder = path.is_dir()
     found: dict[object, tuple[BuildTool, Path]] = {}
     for file in sorted(path.iterdir()) if folder else [path]:
-        for tool, (reader, usual, others) in _BUILD_FILES.items():
-            names = (*usual, *(() if folder else others))
+        for tool, (reader, usual, named) in _BUILD_FILES.items():
+            names = (*usual, *(() if folder else named))
             if any(fnmatchcase(file.name.lower(), one) for one in names) and file.is_file():
                 found.setdefault(file if tool == "dotnet" else reader, (tool, file))
     return [(tool, _BUILD_FILES[tool][0](file)) for tool, file in found.values()]

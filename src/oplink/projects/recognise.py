@@ -12,7 +12,7 @@ from oplink.errors import UsageError
 from oplink.hosts.cores import read_core
 from oplink.projects import binaries
 from oplink.projects.found import OTHER_WAYS as OTHER_WAYS
-from oplink.projects.found import Clue, CoreFile, Dependency, Place, Unsure
+from oplink.projects.found import Clue, CoreFile, Dependency, NoHost, Place, Unsure
 
 _DJL_FOLDER = "native/lib/"
 """Where DJL's native jars hold their core, which may be a copy of TF Java's."""
@@ -108,7 +108,7 @@ def _owners(core: CoreFile) -> list[Host]:
 
 def _of_dependencies(known: list[tuple[Dependency, Package]], project: Path) -> Recognised:
     if not known:
-        raise Unsure(f"Found no TensorFlow host in {project}. Another library may bring it.")
+        raise NoHost(f"Found no TensorFlow host in {project}. Another library may bring it.")
     naming = [(one, rule) for one, rule in known if rule.family and one.version]
     has_cpu_core = any(rule.all_platforms or one.classifier == WINDOWS for one, rule in naming)
     for one, rule in known:
@@ -120,7 +120,8 @@ def _of_dependencies(known: list[tuple[Dependency, Package]], project: Path) -> 
             raise Unsure(f"{one.place}: {_label(one)} has no version in the files at hand.")
     if not naming:
         raise Unsure(f"{known[0][0].place}: {_label(known[0][0])} is only a host's core.")
-    found = [(_host(one, rule), one, rule) for one, rule in naming]
+    cores = {minor(one.version) for one, rule in known if rule.names_core and one.version}
+    found = [(_host(one, rule, cores), one, rule) for one, rule in naming]
     # DJL's jars hold parts of TF Java.
     djl = {host.minor for host, _, _ in found if host.traits.core_by_property}
     found = [item for item in found if item[0].traits.core_by_property or item[0].minor not in djl]
@@ -153,7 +154,8 @@ def _version(dependency: Dependency) -> str:
     )
 
 
-def _host(dependency: Dependency, rule: Package) -> Host:
+def _host(dependency: Dependency, rule: Package, cores: set[str]) -> Host:
+    """`cores` are the minor versions of the cores that the project names besides."""
     version, hosts = _version(dependency), list(lookup.hosts().values())
     family = [host for host in hosts if host.kind == rule.family]
     if rule.tensorflow is not None and "-" not in version:
@@ -161,9 +163,12 @@ def _host(dependency: Dependency, rule: Package) -> Host:
     else:
         found = [host for host in family if version in (host.version, *host.serves)]
     if not found:
+        alike = [host.name for host in family if host.minor in cores]
         raise UsageError(
             f"{dependency.place}: the catalog has no host for {_label(dependency)} {version}.",
-            "Give its Windows core to --core, or move to a host that `oplink list` shows.",
+            f"The project's core is that of {alike[-1]}: give --host {alike[-1]}."
+            if alike
+            else "Give its Windows core to --core, or move to a host that `oplink list` shows.",
         )
     return found[-1]
 

@@ -56,6 +56,9 @@ class SbtBuild(BuildFiles):
         script.require_requested(self._modules, filter(self._modules.get, self._modules))
         return list(self._modules)
 
+    def parts(self) -> list[Path]:
+        return list(self._scripts)
+
     def named(self) -> list[Dependency]:
         return [one for one, used in self._modules.items() if used and one.is_oplinks]
 

@@ -4,17 +4,15 @@ import os
 import re
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from oplink.projects.found import Place
-from oplink.projects.python.wants import Want, Way, known
+from oplink.projects.python.wants import CONDA_BUILD, Install, Want, known
 from oplink.projects.text_file import existing, read_text
 
 _SITES = ("[Ll]ib/site-packages", "lib/python3*/site-packages")
 _RECORD = re.compile(r"([\w.]+)-([0-9][^-]*)(?:-py[0-9.]+)?\.(?:dist|egg)-info")
 _CONDA_RECORD = re.compile(r"(.+)-([0-9][^-]*)-[^-]+\.json")
-_CONDA_BUILD = (
-    "conda built this TensorFlow, and oplink checks its wheels on PyPI's build only. If the import "
-    "fails, install TensorFlow with pip."
-)
 
 
 def is_environment(folder: Path) -> bool:
@@ -39,10 +37,18 @@ def made_by_uv(environment: Path) -> bool:
     return any(re.search(r"(?m)^uv *=", read_text(path)) for path in settings)
 
 
-def read(environment: Path) -> list[Way]:
+def _infos(environment: Path) -> list[Path]:
     sites = [environment, *(site for pattern in _SITES for site in environment.glob(pattern))]
-    conda = _records(sorted(environment.glob("conda-meta/t*.json")), _CONDA_RECORD, _CONDA_BUILD)
-    found = _records(sorted(one for site in sites for one in site.glob("*-info")), _RECORD)
+    return sorted(one for site in sites for one in site.glob("*-info"))
+
+
+def names_in(environment: Path) -> set[str]:
+    return {canonicalize_name(path.name.partition("-")[0]) for path in _infos(environment)}
+
+
+def read(environment: Path) -> list[Install]:
+    conda = _records(sorted(environment.glob("conda-meta/t*.json")), _CONDA_RECORD, CONDA_BUILD)
+    found = _records(_infos(environment), _RECORD)
     # pip may have replaced what conda installed, and conda's record then stays.
     same = [one for one in conda if not found or any(one.ranges == two.ranges for two in found)]
     return [[one] for one in (*same, *found)]

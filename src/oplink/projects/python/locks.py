@@ -1,17 +1,19 @@
-"""The lock files of uv, Poetry and Pipenv, and pylock.toml."""
+"""The lock files of uv, Poetry, PDM and Pipenv, and pylock.toml."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from packaging.utils import canonicalize_name
 
 from oplink.projects.found import Place, line_of
-from oplink.projects.python.wants import PYTHONS, Want, Way, known, pythons_of
-from oplink.projects.text_file import GENERATED, parse, read_text
+from oplink.projects.python.wants import PYTHONS, Install, Want, known, pythons_of
+from oplink.projects.text_file import GENERATED, existing, parse, read_text
 
-NAMES = ("uv.lock", "poetry.lock", "pipfile.lock", "pylock.toml", "pylock.*.toml")
+NAMES = ("uv.lock", "poetry.lock", "pdm.lock", "pipfile.lock", "pylock.toml", "pylock.*.toml")
 # The rows of files and hashes are most of a lock, and TOML is slow to parse.
 _FILE_ROW = re.compile(r'(?m)^ +\{ ?(?:url|file) = "[^\n]*\},$')
 
@@ -51,9 +53,24 @@ class _UvLock(Struct):
     package: list[_UvPackage] = []
 
 
-def read(path: Path) -> list[Way]:
+def of_workspace(folder: Path) -> list[Path]:
+    """The lock of the uv workspace that a folder is a member of."""
+    above = existing(one / "uv.lock" for one in folder.resolve().parents)
+    return [one for one in above if f'"{_member(one, folder)}" }}' in read_text(one, GENERATED)][:1]
+
+
+def _member(lock: Path, folder: Path) -> str:
+    """As the lock names the folder. Empty for any folder that is not below the lock."""
+    own, top = folder.resolve(), lock.parent.resolve()
+    return own.relative_to(top).as_posix() if top in own.parents else ""
+
+
+def read(path: Path, folder: Path | None = None) -> list[Install]:
+    """Of a workspace's lock, only what the member in `folder` needs."""
     text = _FILE_ROW.sub("", read_text(path, GENERATED))
-    reader = {"uv.lock": _uv, "pipfile.lock": _pipenv}.get(path.name.lower(), _flat)
+    uv = partial(_uv, member=_member(path, folder) if folder else "")
+    readers: dict[str, Callable[[str, Path], _Locked]] = {"uv.lock": uv, "pipfile.lock": _pipenv}
+    reader = readers.get(path.name.lower(), _flat)
     found = []
     for written, version, pythons in dict.fromkeys(reader(text, path)):
         if name := known(written):
@@ -64,6 +81,11 @@ def read(path: Path) -> list[Way]:
             found.append(Want(name, (f"=={exact}" if exact else "",), place, pythons))
     own = [one for one in found if one.is_tensorflow and one.pythons]
     return [[one] for one in own or found]
+
+
+def names_in(path: Path) -> set[str]:
+    found = re.findall(r'(?m)^name = "(.+)"|"([\w.-]+)": *\{', read_text(path, GENERATED))
+    return {canonicalize_name(toml or json) for toml, json in found}
 
 
 _Locked = Iterator[tuple[str, str, frozenset[str]]]
@@ -82,7 +104,7 @@ def _flat(text: str, path: Path) -> _Locked:
             yield one.name, one.version, _pythons(one, path)
 
 
-def _uv(text: str, path: Path) -> _Locked:
+def _uv(text: str, path: Path, member: str) -> _Locked:
     """uv puts markers on the edges, so a package counts where the project leads to it."""
     packages = parse(text, path, _UvLock).package
     # An edge states a version only where the lock has several.
@@ -93,6 +115,7 @@ def _uv(text: str, path: Path) -> _Locked:
         (nodes[one.name, one.version], frozenset(PYTHONS))
         for one in packages
         if one.name not in needed or one.source.keys() & {"editable", "virtual"}
+        if not member or member in one.source.values()
     ]
     for index, pythons in queue:  # which grows
         if new := pythons - reached[index]:
@@ -104,7 +127,8 @@ def _uv(text: str, path: Path) -> _Locked:
             ]
     for one in packages:
         pythons = reached[nodes[one.name, one.version]]
-        yield one.name, one.version, pythons & _pythons(one, path)
+        if pythons or not member:
+            yield one.name, one.version, pythons & _pythons(one, path)
 
 
 def _pipenv(text: str, path: Path) -> _Locked:

@@ -8,13 +8,19 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from oplink.errors import InputError
 from oplink.projects.found import Place, line_of
 from oplink.projects.python import wants
 from oplink.projects.python.requirements_file import wanted
-from oplink.projects.python.wants import Want, Way
+from oplink.projects.python.wants import Install, Want
 from oplink.projects.text_file import at_most, parse, read_text
 
 _CLAUSE = re.compile(r"(\^|~=?|[<>!=]=?=?|)\s*v?([0-9*][^\s,]*)")
+_STATED = re.compile(
+    r"(?im)^[^#\n]{0,200}?(?<![\w./-])tensorflow(?:[-_](?:cpu|gpu|intel))?"
+    r"""["']? *[=<>~!][ "'^~=<>]{0,5}\d"""
+)
+_OR_HOST = "Give --project the environment in which it is installed, or give --host."
 
 
 class _Project(Struct, rename="kebab"):
@@ -38,7 +44,12 @@ class _Poetry(_Group, rename="kebab"):
     group: dict[str, _Group] = {}
 
 
+class _Pdm(Struct, rename="kebab"):
+    dev_dependencies: dict[str, list[str]] = {}
+
+
 class _Tool(Struct):
+    pdm: _Pdm | None = None
     uv: _Uv | None = None
     poetry: _Poetry | None = None
 
@@ -48,7 +59,8 @@ class PyProject(Struct, rename="kebab"):
     dependency_groups: dict[str, list[str | dict[str, str]]] = {}
     tool: _Tool = field(default_factory=_Tool)
     packages: dict[str, Any] = {}
-    """A Pipfile's."""
+    requires: dict[str, Any] = {}
+    """These two are a Pipfile's."""
 
 
 def load(path: Path) -> PyProject:
@@ -59,21 +71,27 @@ def pythons(path: Path) -> frozenset[str]:
     """The versions of Python that the project allows."""
     file = load(path)
     stated = (file.tool.poetry or _Poetry()).dependencies.get("python")
+    stated = stated or file.requires.get("python_version")
     return _pythons(str(file.project.requires_python or stated or ""), Place(path))
 
 
-def read(path: Path) -> list[Way]:
+def read(path: Path, known: wants.Known = wants.known) -> list[Install]:
     """One way for the plain install, and one for each extra and group that has TensorFlow."""
     text, file = read_text(path), load(path)
     uv, poetry = file.tool.uv or _Uv(), file.tool.poetry or _Poetry()
 
+    taken: dict[str, int] = {}
+
     def place(pattern: str) -> Place:
-        written = re.search(pattern, text, re.MULTILINE)
+        """A requirement that is written twice is found at its next place the second time."""
+        written = re.compile(pattern, re.MULTILINE).search(text, taken.get(pattern, 0))
+        if written:
+            taken[pattern] = written.end()
         return Place(path, line_of(text, written.end()) if written else None)
 
     def listed(lines: Iterable[object]) -> list[Want]:
         texts = (line for line in lines if isinstance(line, str))
-        found = ((line, one) for line in texts for one in wanted(line, Place(path)))
+        found = ((line, one) for line in texts for one in wanted(line, Place(path), known))
         return [
             replace(one, place=place(rf"""["']{re.escape(line.split(";")[0])}["';]"""))
             for line, one in at_most(found, path)
@@ -81,7 +99,7 @@ def read(path: Path) -> list[Way]:
 
     def tabled(table: dict[str, Any]) -> Iterator[Want]:
         for written, value in table.items():
-            if name := wants.known(written):
+            if name := known(written):
                 where = place(rf"""^["']?{re.escape(written)}["']? *=""")
                 for entry in value if isinstance(value, list) else [value]:
                     yield _entry(name, entry, where)
@@ -91,11 +109,20 @@ def read(path: Path) -> list[Way]:
         *tabled(poetry.dependencies | file.packages),
     ]
     groups: list[Iterable[object]] = [uv.dev_dependencies, *file.dependency_groups.values()]
-    groups += file.project.optional_dependencies.values()
+    groups += (
+        *file.project.optional_dependencies.values(),
+        *(file.tool.pdm or _Pdm()).dev_dependencies.values(),
+    )
     tables = (poetry.dev_dependencies, *(group.dependencies for group in poetry.group.values()))
     more = [*map(listed, groups), *(list(tabled(one)) for one in tables)]
     overrides = listed(uv.override_dependencies)
     replaced = {one.name for one in overrides}
+    stated = _STATED.search(text) if known("tensorflow") else None
+    if stated and not (base or overrides or any(more)):
+        where = Place(path, line_of(text, stated.end()))
+        raise InputError(
+            f"{where} names TensorFlow in a table that oplink does not read.", _OR_HOST
+        )
     return [
         [*overrides, *(one for one in (*base, *extra) if one.name not in replaced)]
         for extra in ([], *filter(None, more))

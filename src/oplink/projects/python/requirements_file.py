@@ -1,7 +1,7 @@
-"""A requirements file, with those that it includes."""
+"""A requirements file with the files that it includes, or a list that conda has exported."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -10,7 +10,16 @@ from requirements.requirement import Requirement as Line
 
 from oplink.errors import UsageError
 from oplink.projects.found import Place
-from oplink.projects.python.wants import Want, Way, known, pythons_of, unreadable
+from oplink.projects.python.wants import (
+    CONDA_BUILD,
+    Install,
+    Known,
+    Want,
+    conda_ranges,
+    known,
+    pythons_of,
+    unreadable,
+)
 from oplink.projects.text_file import at_most, existing, read_text
 
 _INCLUDE = re.compile(r"(?:-[rc]|--(?:requirement|constraint)=?)\s*(.+)")
@@ -18,17 +27,25 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _OPTIONS = re.compile(r"\s--[a-z].*")
 _NAME = re.compile(r"[\w.-]*")
 _WHEEL = re.compile(r"(?<![\w.])([\w.]+)-([0-9][\w.+]*)-[\w.-]+\.whl\b")
+_EXPORTED = re.compile(r"[\w.-]+=[0-9][^=]*(?:=\S+)?")
+_CONDA_FILE = re.compile(r"\S*/([\w-]+)-([0-9][\w.]*)-(\w+)\.(?:conda|tar\.bz2)(?:#\w+)?")
 _LONGEST = 2000
 
 
-def read(path: Path) -> list[Way]:
+def read(path: Path, known: Known = known) -> list[Install]:
+    return [follow(_lines(path), path, known)]
+
+
+def follow(lines: Iterable[tuple[str, Place]], path: Path, known: Known) -> list[Want]:
     """A constraint counts as a requirement, since another package may bring TensorFlow."""
     found: list[Want] = []
     paths, seen = [path], {path.resolve()}
     for file in paths:  # which grows
-        for line, place in _lines(file):
+        for line, place in lines if file is path else _lines(file):
             if not (include := _INCLUDE.fullmatch(line)):
-                found = at_most([*found, *more], path) if (more := wanted(line, place)) else found
+                exported = _EXPORTED.fullmatch(line) or _CONDA_FILE.fullmatch(line[:_LONGEST])
+                more = (of_conda if exported else wanted)(line, place, known)
+                found = at_most([*found, *more], path) if more else found
                 continue
             other = file.parent / include[1].strip("\"'").replace("\\", "/")
             if not existing([other]):
@@ -39,7 +56,21 @@ def read(path: Path) -> list[Way]:
             if other.resolve() not in seen:
                 seen.add(other.resolve())
                 paths.append(other)
-    return [found]
+    return found
+
+
+def name_in(line: str) -> str:
+    return str(_NAME.findall(line.strip())[0])
+
+
+def of_conda(line: str, place: Place, known: Known) -> list[Want]:
+    if address := _CONDA_FILE.fullmatch(line[:_LONGEST]):
+        line = "=".join(address.groups())
+    if not known(name_in(line.rpartition("::")[2])):
+        return []
+    name, ranges = conda_ranges(line, place)
+    note = "" if line.endswith("=pypi_0") else CONDA_BUILD
+    return [Want(known(name) or name, ranges, place, note=note)]
 
 
 def _lines(path: Path) -> Iterator[tuple[str, Place]]:
@@ -53,11 +84,11 @@ def _lines(path: Path) -> Iterator[tuple[str, Place]]:
             parts = []
 
 
-def wanted(line: str, place: Place) -> list[Want]:
+def wanted(line: str, place: Place, known: Known) -> list[Want]:
     """What one requirement wants of TensorFlow, by name or by the address of a file."""
     text, _, marker = line.partition(";")
     text = text.strip()[:_LONGEST]
-    starts_with = known(_NAME.findall(text)[0])
+    starts_with = known(name_in(text))
     wheel = _WHEEL.search(unquote(text))
     if not (starts_with or wheel or "#egg=" in text):
         return []

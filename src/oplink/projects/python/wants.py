@@ -1,7 +1,7 @@
 """What a project wants of TensorFlow, and which minor versions that allows on Windows."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -17,6 +17,10 @@ from oplink.projects.text_file import CORRECT_IT
 PYTHONS = tuple(f"3.{number}" for number in range(7, 16))
 _MINORS = (*(f"1.{number}" for number in range(16)), *(f"2.{number}" for number in range(40)))
 _LONGEST = 200
+CONDA_BUILD = (
+    "conda built this TensorFlow, and oplink checks its wheels on PyPI's build only. If the import "
+    "fails, install TensorFlow with pip."
+)
 _WINDOWS = {
     "os_name": "nt",
     "sys_platform": "win32",
@@ -60,8 +64,10 @@ class Want:
             raise unreadable(self.place, " or ".join(self.ranges)) from None
 
 
-Way = Sequence[Want]
+Install = Sequence[Want]
 """What holds together in one way to install a project, such as with one of its extras."""
+Known = Callable[[str], str | None]
+"""It chooses the packages that are read, and gives their usual spelling."""
 
 
 def known(name: str) -> str | None:
@@ -71,6 +77,20 @@ def known(name: str) -> str | None:
 
 def unreadable(place: Place, text: str) -> InputError:
     return InputError(f"{place}: pip would not understand '{text[:_LONGEST]}'.", CORRECT_IT)
+
+
+def conda_ranges(text: str, place: Place) -> tuple[str, tuple[str, ...]]:
+    """The name in one of conda's specifications, and its versions in the syntax of PEP 440."""
+    from rattler import MatchSpec  # slow to import
+
+    try:
+        spec = MatchSpec(text[:_LONGEST])
+        ranges = [re.sub(r"(^|,)(?=\d)", r"\1==", one) for one in (spec.version or "*").split("|")]
+        for one in ranges:
+            SpecifierSet(one.strip("*") and one)
+    except Exception:  # rattler's errors share no base
+        raise InputError(f"{place}: cannot read '{text[:_LONGEST]}'.", CORRECT_IT) from None
+    return spec.name.normalized, tuple(one.strip("*") and one for one in ranges)
 
 
 def pythons_of(marker: str, place: Place) -> frozenset[str]:
@@ -110,13 +130,13 @@ def _minors(text: str, among: tuple[str, ...] = _MINORS) -> frozenset[str]:
     )
 
 
-def allowed(way: Way, pythons: Iterable[str]) -> set[str]:
+def allowed(way: Install, pythons: Iterable[str]) -> set[str]:
     """The minor versions that a way allows, with any of these versions of Python."""
     found: set[str] = set()
     for holding in {tuple(one for one in way if python in one.pythons) for python in pythons}:
         own = [one.minors() for one in holding if one.is_tensorflow]
         following = [one.minors() for one in holding if not one.is_tensorflow]
         if own or following:
-            # An old tensorflow-text beside a new TensorFlow is the very fault to be mended.
+            # An old tensorflow-text beside a new TensorFlow is the very fault that oplink cures.
             found |= set.intersection(*own, *following) or set.intersection(*own or following)
     return found
