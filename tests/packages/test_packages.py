@@ -16,7 +16,7 @@ from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import UsageError
 from oplink.packages import formats as packages
-from oplink.packages.java import jar, java_loader, maven
+from oplink.packages.java import jar, maven, packager
 from oplink.projects.found import Dependency
 
 
@@ -24,7 +24,7 @@ def hashes(folder):
     """Each file's hash, which SHA256SUMS must state."""
     found = {p.name: files.sha256(p) for p in folder.iterdir() if p.name != "SHA256SUMS"}
     lines = (folder / "SHA256SUMS").read_text().splitlines()
-    assert lines == [f"{found[name]}  {name}" for name in sorted(found)]
+    assert sorted(lines) == sorted(f"{digest}  {name}" for name, digest in found.items())
     return found
 
 
@@ -101,7 +101,7 @@ def test_real_packages_are_valid_and_reproduce(tmp_path):
 
 @pytest.fixture
 def no_jdk(tmp_path, monkeypatch):
-    monkeypatch.setattr(java_loader, "compile_loader", lambda *_: tmp_path)
+    monkeypatch.setattr(packager, "compile_loader", lambda *_: tmp_path)
 
 
 @pytest.mark.parametrize("kind", ["jar", "maven", "nupkg"])

@@ -10,7 +10,7 @@ from oplink.catalog.hosts import WINDOWS, Host, Name, Platform, Version, version
 from oplink.catalog.minors import Minors, spelled_out
 from oplink.catalog.pin import Pin
 from oplink.catalog.plain_text import require_plain_text
-from oplink.catalog.source import Dependency, Inside, Source
+from oplink.catalog.source import Inside, Source, SourceDependency
 from oplink.catalog.strict import Strict
 
 ADAPTED_MINOR = "2.10"
@@ -144,7 +144,7 @@ class Recipe(Strict, frozen=True):
     libraries: tuple[str, ...] = ("*.so", "*.dll", "*.dylib")
     """Patterns for the members of a wheel that may be op libraries."""
     adapter: Adapter | None = None
-    dependencies: tuple[Dependency, ...] = field(name="dependency", default=())
+    dependencies: tuple[SourceDependency, ...] = field(name="dependency", default=())
     homepage: Annotated[str, Meta(pattern=r"^https?://\S+\Z")] | None = None
     """Where upstream's sources are. It goes into POMs."""
     later_answers: Version | None = None

@@ -41,7 +41,7 @@ class Source(Strict, frozen=True):
             raise ValueError("`keep` needs an `archive`")
 
 
-class Dependency(Strict, frozen=True):
+class SourceDependency(Strict, frozen=True):
     """A library or a generator that a recipe's sources need. Bazel sees it as `@name`."""
 
     name: Repository
@@ -69,7 +69,7 @@ class Dependency(Strict, frozen=True):
     def serves(self, release: str, minor: str) -> bool:
         return release in (self.releases or [release]) and minor in (self.tensorflow or [minor])
 
-    def rivals(self, other: "Dependency") -> bool:
+    def rivals(self, other: "SourceDependency") -> bool:
         """Whether one build could get both, under one name."""
         limits = (self.releases, other.releases), (self.tensorflow, other.tensorflow)
         meet = all(not (ours and theirs) or set(ours) & set(theirs) for ours, theirs in limits)

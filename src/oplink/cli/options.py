@@ -34,7 +34,7 @@ formats = click.option(
     "formats",
     default="zip",
     show_default=True,
-    metavar="zip,jar,nupkg,maven",
+    metavar="zip,jar,nupkg,maven,wheel",
     callback=_formats,
     help="The packages to write, between commas.",
 )

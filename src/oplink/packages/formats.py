@@ -15,14 +15,13 @@ from oplink.catalog.hosts import WINDOWS, Host, Platform, minor
 from oplink.catalog.pin import Pin
 from oplink.errors import OplinkError, UsageError, suggest
 from oplink.packages.dotnet import nupkg
-from oplink.packages.java import java_loader
 from oplink.packages.java import packager as java_packages
 from oplink.packages.packing import Packed, Packing
 from oplink.packages.paste import Paste
 
 Format = Literal["zip", "jar", "nupkg", "maven", "wheel"]
 FORMATS: tuple[Format, ...] = get_args(Format)
-Use = tuple[Host | HostInfo, Platform]
+Destination = tuple[Host | HostInfo, Platform]
 """What a bundle is for, which decides the formats that it can take."""
 
 
@@ -34,7 +33,6 @@ class Packager:
     """The module in `oplink.packages` that gives the lines to paste. It is slow to import."""
     build_tools: tuple[str, ...] = ()
     """A project that is built with one of these gets this format by default."""
-    holds_java_loader: bool = False
     always: bool = False
     """Every bundle that can take this format gets it by default."""
 
@@ -48,7 +46,7 @@ def named(names: Iterable[str]) -> tuple[Format, ...]:
     return tuple(name for name in FORMATS if name in wanted)
 
 
-def default_formats(build_tool: str | None, uses: Sequence[Use]) -> tuple[Format, ...]:
+def default_formats(build_tool: str | None, uses: Sequence[Destination]) -> tuple[Format, ...]:
     """The zip, and what the build tool takes if a bundle can be made into that."""
     for_tool = (n for n, one in PACKAGERS.items() if one.always or build_tool in one.build_tools)
     return ("zip", *(name for name in for_tool if any(not obstacle(name, *use) for use in uses)))
@@ -59,7 +57,7 @@ def obstacle(wanted: Format, host: Host | HostInfo, platform: Platform) -> str |
     return PACKAGERS[wanted].obstacle(host, platform)
 
 
-def check_formats(formats: Sequence[Format], uses: Sequence[Use]) -> None:
+def check_formats(formats: Sequence[Format], uses: Sequence[Destination]) -> None:
     """Refuse a format that no bundle can take, and a bundle that can take no format."""
     table = [[obstacle(wanted, *use) for wanted in formats] for use in uses]
     for reasons in (*table, *zip(*table, strict=True)):
@@ -70,24 +68,21 @@ def check_formats(formats: Sequence[Format], uses: Sequence[Use]) -> None:
 
 
 def need_java(formats: Sequence[Format]) -> bool:
-    return any(PACKAGERS[wanted].holds_java_loader for wanted in formats)
+    return "jar" in formats or "maven" in formats
 
 
 def pins(formats: Sequence[Format]) -> list[Pin]:
     """What writing the formats downloads."""
-    return java_loader.pins(java_loader.this_machine()) if need_java(formats) else []
+    return java_packages.loader_pins() if need_java(formats) else []
 
 
-def prepare(
-    formats: Sequence[Format], uses: Sequence[Use], out: Path, cache: Cache, *settings: object
-) -> Path:
-    """Refuse what cannot be done before any build, and give the folder for the builds' zips.
+def prepare(formats: Sequence[Format], out: Path, cache: Cache, *settings: object) -> Path:
+    """Compile the Java loader before any build, as that may fail, and give the zips' folder.
 
     Zips that the user does not want stay in the cache, which keeps the next run quick.
     """
-    check_formats(formats, uses)
     if need_java(formats):
-        java_loader.compile_loader(java_loader.this_machine(), cache)
+        java_packages.compile_loader(cache)
     return out if "zip" in formats else cache.root / "bundles" / files.key(*settings)
 
 
@@ -131,7 +126,7 @@ def _lines(wanted: Format, packed: Sequence[Packed], packing: Packing) -> list[P
         return list(write(packed, replace(packing, project=None)))
 
 
-def _use(bundle: Bundle) -> Use:
+def _use(bundle: Bundle) -> Destination:
     return bundle.manifest.host, bundle.manifest.platform
 
 
@@ -146,10 +141,6 @@ def _cmake(core: Manifest) -> Paste:
         "target_link_libraries(app PRIVATE tensorflow::tensorflow)\n"
         "tensorflow_copy_dlls(app)\n",
     )
-
-
-def _nupkgs(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
-    return [nupkg.write_package(bundle, packing) for bundle in bundles]
 
 
 def _wheels(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
@@ -190,16 +181,11 @@ def _wheel_obstacle(host: Host | HostInfo, platform: Platform) -> str | None:
     return f"A wheel is for a host such as python-2.22, and {host.name} is not Python."
 
 
+_JVM_TOOLS = ("maven", "gradle", "gradle-kotlin", "sbt")
 PACKAGERS: dict[Format, Packager] = {
     "zip": Packager(_zips),
-    "jar": Packager(java_packages.write_jars, _jar_obstacle, holds_java_loader=True),
-    "nupkg": Packager(_nupkgs, _nupkg_obstacle, "dotnet.lines", ("dotnet",)),
-    "maven": Packager(
-        java_packages.write_repository,
-        _jar_obstacle,
-        "java.lines",
-        ("maven", "gradle", "gradle-kotlin", "sbt"),
-        holds_java_loader=True,
-    ),
+    "jar": Packager(java_packages.write_jars, _jar_obstacle),
+    "nupkg": Packager(nupkg.write_packages, _nupkg_obstacle, "dotnet.lines", ("dotnet",)),
+    "maven": Packager(java_packages.write_repository, _jar_obstacle, "java.lines", _JVM_TOOLS),
     "wheel": Packager(_wheels, _wheel_obstacle, "python.installing", always=True),
 }

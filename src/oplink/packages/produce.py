@@ -14,7 +14,7 @@ from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.targets import WORST_FIRST, Route, Target
 from oplink.errors import LinkError, UsageError
 from oplink.packages import formats as packages
-from oplink.packages.formats import Format, Use
+from oplink.packages.formats import Destination, Format
 from oplink.packages.java.pom import Publisher
 from oplink.packages.packing import Packing
 from oplink.packages.paste import Paste
@@ -32,7 +32,7 @@ class Wanted:
     project: Path | None = None
     platforms: Sequence[Platform] = ()
     route: Route | None = None
-    model: Path | Sequence[Path] | None = None
+    model: Sequence[Path] = ()
     """Several models share their bundles."""
 
 
@@ -58,7 +58,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class _Plan:
-    uses: Sequence[Use]
+    uses: Sequence[Destination]
     build: Callable[[Options], list[Bundle]]
     targets: Sequence[Target] = ()
     sufficient: tuple[str, ...] = ()
@@ -92,8 +92,7 @@ def targets_of(wanted: Wanted, choice: Choice, cache: Cache) -> Sequence[Target]
 
 def _plan(wanted: Wanted, choice: Choice, cache: Cache) -> _Plan:
     if wanted.model:
-        paths = [wanted.model] if isinstance(wanted.model, Path) else wanted.model
-        planner = _model_planner(paths, wanted, choice.hosts, cache)
+        planner = _model_planner(wanted, choice.hosts, cache)
     else:
         planner = partial(_for_recipe, wanted, choice.hosts, cache)
     if wanted.platforms or not choice.platforms:
@@ -125,14 +124,12 @@ def _for_recipe(
     return _Plan(_uses(targets), lambda options: build_all(targets, options, cache), targets)
 
 
-def _model_planner(
-    paths: Sequence[Path], wanted: Wanted, hosts: Sequence[Host], cache: Cache
-) -> _Planner:
+def _model_planner(wanted: Wanted, hosts: Sequence[Host], cache: Cache) -> _Planner:
     # Slow to import, and only a build for a model needs them.
     from oplink.bundles.for_model import build_for, supplies_for
     from oplink.models.read import read_model
 
-    models = list(map(read_model, paths))
+    models = list(map(read_model, wanted.model))
 
     def plan(platforms: Sequence[Platform]) -> _Plan:
         supplies = supplies_for(models, hosts, platforms, wanted.recipe, wanted.route)
@@ -147,7 +144,7 @@ def _model_planner(
     return plan
 
 
-def _uses(targets: Sequence[Target]) -> list[Use]:
+def _uses(targets: Sequence[Target]) -> list[Destination]:
     return [(target.host, target.platform) for target in targets]
 
 
@@ -158,7 +155,8 @@ def _deliver(plan: _Plan, delivery: Delivery, choice: Choice, cache: Cache) -> O
     formats = delivery.formats or packages.default_formats(choice.build_tool, plan.uses)
     if delivery.publisher != Publisher() and not packages.need_java(formats):
         raise UsageError("--group and --homepage are for jars.", "Add --format maven.")
-    zips = packages.prepare(formats, plan.uses, out, cache, not verify, complete)
+    packages.check_formats(formats, plan.uses)
+    zips = packages.prepare(formats, out, cache, not verify, complete)
     built = plan.build(Options(zips, verify, complete, choice.core))
     check = partial(_check_wheel, cache)
     targets = {target.name: target for target in plan.targets}

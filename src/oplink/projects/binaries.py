@@ -1,6 +1,5 @@
 """The cores and host packages in a jar, a DLL, or a folder of them."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
+from oplink import files
 from oplink.binary.identify import is_archive
 from oplink.cache import archives
 from oplink.catalog import fingerprints
@@ -62,14 +62,14 @@ def _of_file(path: Path) -> list[Clue]:
 
 
 def _files(top: Path, deepest: int = _DEEPEST, *, own: bool = False) -> Iterator[Path]:
-    for folder, folders, names in os.walk(top):
-        inner = own and Path(folder) != top
-        if inner and (Path(folder).name in _NOT_BUILT or any(map(_OF_ANOTHER.fullmatch, names))):
+    for folder, folders, names in files.tree(top):
+        inner = own and folder != top
+        if inner and (folder.name in _NOT_BUILT or any(map(_OF_ANOTHER.fullmatch, names))):
             folders.clear()
             continue
-        deep = len(Path(folder).relative_to(top).parts) >= deepest
-        folders[:] = [] if deep else sorted(one for one in folders if not one.startswith("."))
-        for name in sorted(names):
+        deep = len(folder.relative_to(top).parts) >= deepest
+        folders[:] = [] if deep else [one for one in folders if not one.startswith(".")]
+        for name in names:
             if name.lower().endswith((".jar", ".war")) or _is_core(name):
                 yield from existing([Path(folder, name)])
 

@@ -23,7 +23,7 @@ from oplink.projects.text_file import (
     read_text,
     upwards,
 )
-from oplink.projects.xml_file import Element, place_of, read_xml
+from oplink.projects.xml_file import XmlElement, place_of, read_xml
 
 ASSETS, LOCK = "project.assets.json", "packages.lock.json"
 _PROJECT = re.compile(r'"([^"\n]{1,500}\.(?:cs|fs|vb)proj)"', re.IGNORECASE)
@@ -73,7 +73,7 @@ class DotnetBuild(BuildFiles):
         self.evaluation = cache(lambda project: Evaluation(project, self.xml))
         self._members, self._restore = cache(_members), cache(self._last_restore)
 
-    def xml(self, path: Path) -> Element:
+    def xml(self, path: Path) -> XmlElement:
         """Empty for a file that has yet to be made."""
         return self._parsed(path.resolve()) if existing([path]) else etree.Element("absent")
 
@@ -196,8 +196,8 @@ class DotnetBuild(BuildFiles):
             for file in self.configs(project.parent)
         )
 
-    def _merged(self, project: Path, section: str) -> dict[str, tuple[Element, Path]]:
-        found: dict[str, tuple[Element, Path]] = {}
+    def _merged(self, project: Path, section: str) -> dict[str, tuple[XmlElement, Path]]:
+        found: dict[str, tuple[XmlElement, Path]] = {}
         for config in reversed(self.configs(project.parent)):
             for one in self.xml(config).iterfind(f"{section}/*"):
                 found = {} if one.tag == "clear" else found | {one.get("key", ""): (one, config)}

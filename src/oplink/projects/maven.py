@@ -21,7 +21,7 @@ from oplink.projects.text_file import (
     read_text,
     upwards,
 )
-from oplink.projects.xml_file import Element, place_of, read_xml, text_of
+from oplink.projects.xml_file import XmlElement, place_of, read_xml, text_of
 
 _PROPERTY = re.compile(r"\$\{([^${}]+)\}")
 _DEFINED = re.compile(r"""(?<![^\s"'])(?:-D|--define)[\s="']*([^\s="']+)=["']?([^\s"']*)""")
@@ -50,11 +50,11 @@ class Pom:
     def inherited(self, name: str) -> str:
         return text_of(self.root, name) or text_of(self.root, f"parent/{name}")
 
-    def find(self, *paths: str) -> list[Element]:
+    def find(self, *paths: str) -> list[XmlElement]:
         """In the POM itself and in each profile."""
         return [one for part in self.sections for path in paths for one in part.iterfind(path)]
 
-    def entry(self, element: Element) -> Dependency:
+    def entry(self, element: XmlElement) -> Dependency:
         names = ("groupId", "artifactId", "version", "classifier", "scope")
         group, artifact, version, classifier, scope = (text_of(element, name) for name in names)
         place, kind = place_of(element, self.path), scope if scope == "import" else classifier
@@ -287,7 +287,7 @@ class MavenBuild(BuildFiles):
         return self.pom(self.local_repository / path) if path else None
 
 
-def _properties(section: Element) -> dict[str, str]:
+def _properties(section: XmlElement) -> dict[str, str]:
     return {str(item.tag): (item.text or "").strip() for item in section.iterfind("properties/*")}
 
 

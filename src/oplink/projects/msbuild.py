@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from oplink.projects.found import Place, Unsure
 from oplink.projects.text_file import existing, expand, nearest, read_text
-from oplink.projects.xml_file import Element, place_of
+from oplink.projects.xml_file import XmlElement, place_of
 
 _PROPERTY = re.compile(r"\$\(([\w.-]+)\)")
 _BEFORE, _AFTER = ("Directory.Build.props", "Directory.Packages.props"), "Directory.Build.targets"
@@ -25,19 +25,19 @@ class Item(NamedTuple):
     place: Place
 
 
-def _subject(item: Element) -> str:
+def _subject(item: XmlElement) -> str:
     return item.get("Include") or item.get("Update") or item.get("Remove", "")
 
 
 class Evaluation:
     """A property that is set under a condition is unknown, as only MSBuild can judge that."""
 
-    def __init__(self, project: Path, read: Callable[[Path], Element]) -> None:
+    def __init__(self, project: Path, read: Callable[[Path], XmlElement]) -> None:
         self.files: list[Path] = []
         self.doubt: Unsure | None = None
         self._read = read
         self._values: dict[str, str | None] = {}
-        self._items: dict[str, list[tuple[Element, Path]]] = {}
+        self._items: dict[str, list[tuple[XmlElement, Path]]] = {}
         *before, after = (nearest(project.parent, name) for name in (*_BEFORE, _AFTER))
         own = existing([project.with_name(f"{project.name}.user")])
         for path in filter(None, (*before, project, *own, after)):
@@ -79,7 +79,7 @@ class Evaluation:
             self.files.append(key)
             self._walk(self._read(key), path, sure, depth)
 
-    def _walk(self, parent: Element, path: Path, sure: bool, depth: int) -> None:
+    def _walk(self, parent: XmlElement, path: Path, sure: bool, depth: int) -> None:
         """A target's properties come too late for an item, but a restore may see its items."""
         for one in parent:
             holds = sure and not one.get("Condition")
@@ -92,7 +92,7 @@ class Evaluation:
             elif (parent.tag != "Target" or one.tag == "ItemGroup") and depth < 2 * _DEEPEST:
                 self._walk(one, path, holds and one.tag != "Choose", depth + 1)
 
-    def _set(self, element: Element, path: Path, sure: bool) -> None:
+    def _set(self, element: XmlElement, path: Path, sure: bool) -> None:
         name, value = element.tag.lower(), self._filled((element.text or "").strip(), path)
         condition = element.get("Condition", "").replace(" ", "").lower()
         if condition == f"'$({name})'==''":  # a default
@@ -101,7 +101,7 @@ class Evaluation:
             # What is unknown now must not be filled in with a later value.
             self._values[name] = value.replace("$(", "$ (") if sure and not condition else None
 
-    def _follow(self, element: Element, path: Path, sure: bool, depth: int) -> None:
+    def _follow(self, element: XmlElement, path: Path, sure: bool, depth: int) -> None:
         stated, condition = element.get("Project", ""), element.get("Condition", "")
         if element.get("Sdk") or _MICROSOFTS.search(stated):
             return

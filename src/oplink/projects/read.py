@@ -87,7 +87,9 @@ class Project:
                 named = ((build, one) for build in self.builds for one in build.named())
                 found = (NamedPackage(str(d), d.place, tuple(b.files_of(d))) for b, d in named)
                 return tuple({one.name: one for one in found}.values())
-        return tuple(binaries.packages(self.path)) if self.tool in (None, *_BUILD_FILES) else ()
+        if self.tool not in (None, *_BUILD_FILES):  # Python's
+            return ()
+        return tuple(binaries.packages(self.folder if self.builds else self.path))
 
 
 _Builds = list[tuple[BuildTool, BuildFiles]]

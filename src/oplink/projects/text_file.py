@@ -51,16 +51,15 @@ def below(
 ) -> list[Path]:
     """The files of these names in a tree, but not below a file of `stops`, which is another's."""
     found = []
-    for folder, folders, inside in os.walk(top) if os.path.isdir(top) else ():  # noqa: PTH112
-        here = Path(folder)
+    for here, folders, inside in files.tree(top) if os.path.isdir(top) else ():  # noqa: PTH112
         if here != top and any(name in inside for name in stops):
             folders.clear()
             continue
         skipped = _MADE | (_SOURCES if here.name == "src" and not sources else set())
         if "build" in folders and not existing((here / "build" / name) for name in names):
             skipped |= {"build"}
-        folders[:] = sorted(one for one in folders if one[0] != "." and one not in skipped)
-        found += [here / n for n in sorted(inside) if any(fnmatchcase(n.lower(), p) for p in names)]
+        folders[:] = [one for one in folders if one[0] != "." and one not in skipped]
+        found += [here / n for n in inside if any(fnmatchcase(n.lower(), p) for p in names)]
     return existing(found)
 
 

@@ -10,12 +10,12 @@ from oplink.errors import InputError
 from oplink.projects.found import Place
 from oplink.projects.text_file import CORRECT_IT, read_bytes
 
-Element = etree._Element
+XmlElement = etree._Element
 _FALSE_UTF16 = re.compile(rb"""(?i) encoding=["']utf-16["']""")
 """In single bytes it cannot be true. .NET writes it in text that is then saved as UTF-8."""
 
 
-def read_xml(path: Path) -> Element:
+def read_xml(path: Path) -> XmlElement:
     """The root, with no namespace in any tag."""
     parser = etree.XMLParser(
         recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
@@ -41,9 +41,9 @@ def _numbered(entity: re.Match[bytes]) -> bytes:
     return b"&#%d;" % number if number else entity[0]
 
 
-def place_of(element: Element, path: Path) -> Place:
+def place_of(element: XmlElement, path: Path) -> Place:
     return Place(path, element.sourceline)
 
 
-def text_of(element: Element, child: str) -> str:
+def text_of(element: XmlElement, child: str) -> str:
     return element.findtext(child, "").strip()

@@ -14,7 +14,7 @@ from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.hosts import runners
 from oplink.hosts.plan import Runner
-from oplink.packages.java import jar, java_loader
+from oplink.packages.java import jar, packager
 from oplink.packages.java.pom import Publisher
 from oplink.runcheck.check import CORE, run_check
 from oplink.toolchains.machine import Machine
@@ -103,6 +103,6 @@ def test_linux_runs_the_example_beside_a_windows_jar(host, java, cache, tmp_path
 def test_the_jdks_for_linux_and_windows_make_the_same_loader(windows, cache, tmp_path):
     programs.require_linux()
     for machine in (Machine(LINUX), windows):
-        classes = java_loader.compile_loader(machine, cache)
+        classes = packager.compile_loader(cache, machine)
         jar.of_loader(classes, Publisher()).write(tmp_path / machine.platform)
     assert (tmp_path / LINUX).read_bytes() == (tmp_path / WINDOWS).read_bytes()

@@ -13,9 +13,8 @@ from support.tools import oplink, unzip
 from oplink import process
 from oplink.bundles.pack import write_zip
 from oplink.catalog.hosts import WINDOWS
-from oplink.packages.java import java_loader
+from oplink.packages.java import packager
 from oplink.toolchains import jdk
-from oplink.toolchains.machine import Machine
 
 pytestmark = pytest.mark.real
 PROBES = Path(__file__).with_name("probes")
@@ -24,10 +23,7 @@ PROBES = Path(__file__).with_name("probes")
 @pytest.fixture(scope="module")
 def start(cache, tmp_path_factory):
     programs.require_linux()
-    folder, loader = (
-        tmp_path_factory.mktemp("probe"),
-        java_loader.compile_loader(Machine(LINUX), cache),
-    )
+    folder, loader = tmp_path_factory.mktemp("probe"), packager.compile_loader(cache)
     probe = programs.javac([PROBES / "Probe.java"], [loader], folder / "probe", cache)
     host = programs.javac([PROBES / "stand_in/TensorFlow.java"], [loader], folder / "host", cache)
     java = jdk.program(jdk.pinned(LINUX, cache), "java", LINUX)
@@ -125,7 +121,7 @@ def test_the_jars_of_two_platforms_share_a_module_path(cache, tmp_path):
     path = ["-p", ":".join(map(str, jars))]
     listed = succeeded(process.run([java, *path, "--list-modules"])).split()
     name = f"oplink.{recipe.replace('-', '_')}_tfjava_0_5_0"
-    ends = (".linux_x86_64", ".windows_x86_64", "_platform")
+    ends = (".linux_x86_64", ".windows_x86_64", ".platform")
     modules = {word.partition("@")[0] for word in listed if word.startswith("oplink")}
     assert modules == {"oplink", *(name + end for end in ends)}
     args = [f"-Duser.home={tmp_path}", "--add-modules=oplink", "-cp", classes, "Probe"]

@@ -8,7 +8,7 @@ from support import bundles
 
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import UsageError
-from oplink.packages.java import java_loader, maven
+from oplink.packages.java import maven, packager
 from oplink.packages.java.pom import Publisher
 
 HOMEPAGE = "https://me:MARKER@git.example.com/R&D?token=MARKER#MARKER"
@@ -20,7 +20,7 @@ OPS = "com/acme/ml/ops-tfjava-0.5.0"
 @pytest.fixture
 def add(tmp_path, monkeypatch):
     """Packs made-up bundles into one repository, with a loader that needs no JDK."""
-    monkeypatch.setattr(java_loader, "compile_loader", lambda *_: tmp_path)
+    monkeypatch.setattr(packager, "compile_loader", lambda *_: tmp_path)
 
     def add(*platforms, **changes):
         made = [bundles.made_up(tmp_path, platform=one, **changes) for one in platforms]

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from urllib.parse import quote
 from zipfile import ZipFile
@@ -45,7 +45,11 @@ def package_version(version: str, number: str) -> str:
     return ".".join(map(str, [*numbers, number])) + f"-{label}".rstrip("-")
 
 
-def write_package(bundle: Bundle, job: Packing) -> Packed:
+def write_packages(bundles: Sequence[Bundle], job: Packing) -> list[Packed]:
+    return [_write(bundle, job) for bundle in bundles]
+
+
+def _write(bundle: Bundle, job: Packing) -> Packed:
     with packing.opened(bundle, job.cache) as (manifest, archive):
         draft = package_version(manifest.version, packing.DRAFT)
         number = packing.number_of(_contents(manifest, archive, draft)[0])

@@ -129,10 +129,11 @@ def _gradle(build: GradleBuild, root: Path, wanted: Artifacts, suffix: str) -> I
     added = missing(build.named(), wanted)
     for file, blocks in build.users(suffix) if added else ():
         texts[file] = texts.get(file, "") + _gradle_dependencies(file.suffix, added, blocks)
-    for one in build.named():
-        yield from replacing([one], wanted, "{}\n".format, build.folder)
+    spell = "{}\n".format
+    changes = [c for one in build.named() for c in replacing([one], wanted, spell, build.folder)]
+    yield from changes
     yield from (Paste(f"In {shown(file, build.folder)}", text) for file, text in texts.items())
-    if (build.folder / "gradle.lockfile").exists():
+    if (added or changes) and (build.folder / "gradle.lockfile").exists():
         yield Paste("Then run", "gradle dependencies --write-locks\n")
 
 

@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import cast
 
 from oplink import files
 from oplink.bundles.finished import Bundle, write_once
-from oplink.packages.java import jar, java_loader, maven
+from oplink.cache.store import Cache
+from oplink.catalog.hosts import Platform
+from oplink.catalog.pin import Pin
+from oplink.catalog.rules import tools
+from oplink.packages.java import jar, maven
 from oplink.packages.packing import Packed, Packing, opened
+from oplink.toolchains import jdk
+from oplink.toolchains.machine import Machine, native_platform
+
+_FLAGS = ("--release", "8", "-proc:none", "-encoding", "UTF-8", "-d", ".", "-cp", ".")
 
 
 def write_jars(bundles: Sequence[Bundle], packing: Packing) -> list[Packed]:
@@ -29,7 +39,8 @@ def write_repository(bundles: Sequence[Bundle], packing: Packing) -> list[Packed
     found: dict[Path, Packed] = {}
     with packing.cache.lock("maven", root.resolve()):
         maven.add(root, loader.artifact, loader.write)
-        for platforms in _by_package(bundles):
+        for _, group in groupby(sorted(bundles, key=_package_of), _package_of):
+            platforms = list(group)
             first = platforms[0].manifest
             publisher, jars = packing.publisher_of(first), {}
             for bundle in platforms:
@@ -45,14 +56,29 @@ def write_repository(bundles: Sequence[Bundle], packing: Packing) -> list[Packed
     return [found[bundle.path] for bundle in bundles]
 
 
-def _by_package(bundles: Sequence[Bundle]) -> list[list[Bundle]]:
-    """The bundles that differ only in their platform, together."""
-    found: dict[str, list[Bundle]] = {}
-    for one in bundles:
-        found.setdefault(one.manifest.name.replace(one.manifest.platform, ""), []).append(one)
-    return list(found.values())
+def _package_of(bundle: Bundle) -> str:
+    """It is the same for bundles that differ only in their platform."""
+    return bundle.manifest.name.replace(bundle.manifest.platform, "")
 
 
 def _loader(packing: Packing) -> jar.Jar:
-    classes = java_loader.compile_loader(java_loader.this_machine(), packing.cache)
-    return jar.of_loader(classes, packing.publisher)
+    return jar.of_loader(compile_loader(packing.cache), packing.publisher)
+
+
+def loader_pins() -> list[Pin]:
+    """What `compile_loader` downloads."""
+    platform = cast(Platform, native_platform())
+    return jdk.pins(platform) if platform in tools().jdk else []
+
+
+def compile_loader(cache: Cache, machine: Machine | None = None) -> Path:
+    """A folder of classes. The pinned JDK comes first, since another may give other bytes."""
+    machine = machine or Machine(cast(Platform, native_platform()))
+    find = jdk.pinned if machine.platform in tools().jdk else jdk.java_home
+    home, sources = find(machine.platform, cache), sorted(Path(__file__).parent.glob("*.java"))
+
+    def make(folder: Path) -> None:
+        with cache.progress.step("Compile the Java loader"):
+            jdk.javac(home, machine, sources, _FLAGS, folder, "Leave jar out of --format.")
+
+    return cache.folder("classes", files.key(home, _FLAGS, *map(files.sha256, sources)), make)

@@ -6,7 +6,7 @@ from pathlib import Path
 from oplink import files
 from oplink.cache import sources
 from oplink.cache.store import Cache
-from oplink.catalog.source import Dependency, Source
+from oplink.catalog.source import Source, SourceDependency
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
 from oplink.resources import PATCHES
@@ -18,7 +18,7 @@ def source_of(target: Target) -> Source:
     return target.release.source
 
 
-def dependencies(target: Target) -> list[Dependency]:
+def dependencies(target: Target) -> list[SourceDependency]:
     version, minor = target.release.version, target.host.minor
     return [item for item in target.recipe.dependencies if item.serves(version, minor)]
 
@@ -41,7 +41,7 @@ def fill_workspace(target: Target, workspace: Path, skip: Iterable[Path], cache:
     add_default_build(workspace, source.targets)
 
 
-def repository(target: Target, dependency: Dependency, cache: Cache) -> Path:
+def repository(target: Target, dependency: SourceDependency, cache: Cache) -> Path:
     """A dependency as Bazel takes it. It is unpacked and patched once."""
     pin = dependency.archive
 
@@ -65,7 +65,7 @@ def licence_texts(patterns: Sequence[str], folder: Path, prefix: str = "") -> di
     }
 
 
-def _file_names(dependency: Dependency) -> list[str]:
+def _file_names(dependency: SourceDependency) -> list[str]:
     return [*dependency.patches, *([dependency.build] if dependency.build else [])]
 
 
