@@ -184,7 +184,9 @@ def build_groups(
                 raise failure(finished, log)
             return output_groups(events.read_text("utf-8", errors="replace"))
         finally:
-            files.remove(events)  # it repeats the environment, with any credential there
+            # They repeat the environment, with any credential there.
+            for path in (events, *call.output_base.glob("java.log*")):
+                files.remove(path)
 
 
 def failure(finished: process.Finished, log: Path) -> CompileError:
