@@ -1,7 +1,7 @@
 """`oplink doctor --error` as a whole process, beside a Python that only reads the same log."""
 
+import os
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -41,10 +41,10 @@ def seconds(log: Path, *argv: str, says: str = "") -> float:
     """The median processor time."""
     times = []
     for _ in range(RUNS):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        before = sum(os.times()[2:4])
         with log.open("rb") as stdin:
             done = subprocess.run([sys.executable, *argv], stdin=stdin, capture_output=True)
-        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+        times.append(sum(os.times()[2:4]) - before)
         assert says.encode() in done.stdout, done
     return statistics.median(times)
 

@@ -88,7 +88,8 @@ def _end_with_this_process(pid: int, stack: ExitStack) -> None:
         import win32con
         import win32job
 
-        job, kind = win32job.CreateJobObject(None, ""), win32job.JobObjectExtendedLimitInformation
+        job: int = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value,assignment]
+        kind = win32job.JobObjectExtendedLimitInformation
         stack.callback(win32api.CloseHandle, job)
         limits = win32job.QueryInformationJobObject(job, kind)
         limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
