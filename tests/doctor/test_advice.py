@@ -68,6 +68,10 @@ KINDS = {
     PYTHON.format(311) + NONE_FOR + "tensorflow==2.10.1": (["3.7 to 3.10", "2.12 to"], ["pip "]),
     "satisfies the requirement tensorflow==2.15 (from versions: 2.16.0rc0, 2.16.1)":
         (["Python 3.12", "TensorFlow 2.16 to"], ["pip "]),
+    "Python: 3.7.7\nTF Version: 2.2.0\n" + NONE_FOR + "tensorflow-text":
+        (["TensorFlow 2.2 and Python 3.7", "Move to TensorFlow 2.4 to 2.11"], ["oplink build"]),
+    "satisfies the requirement tensorflow-text==1.15.0 (from versions: 0.1.0, 1.15.1)":
+        (["linux", "tensorflow-text==1.15.1"], ["WSL"]),
     NONE_FOR + "tensorflow-text<2.4,>=2.3": (["fits TensorFlow 2.3", "WSL"], ["oplink build"]),
     NONE_FOR + "tensorflow-text==1.15.0rc0": (["fits TensorFlow 1.15"], ["oplink build"]),
     NONE_FOR + "tensorflow-io==0.25.0": (["tensorflow==2.8.*", "tensorflow-io==0.25.0"], []),

@@ -43,8 +43,8 @@ def read_facts(log: Log, given: Facts, notes: list[str]) -> Facts:
     ).speaking(next((clue.language for clue, _ in clues if clue.language), None))
     if user.language not in ("python", None):
         return user
-    python = _python(log, user) if user.language else None
-    return replace(user, python=python, versions=user.versions or _versions(log))
+    user = replace(user, python=_python(log, user), versions=user.versions or _versions(log))
+    return user.speaking("python" if user.python else None)
 
 
 def _host(log: Log) -> Host | None:

@@ -126,8 +126,8 @@ def _other_core(minors: Collection[str], user: Facts) -> Advice:
         return Advice(f"Move to a TensorFlow that has it, or {_AGAIN}.")
     # The oldest, as a binding may call what later cores have dropped.
     oldest = advice.nearest((one for one in advice.cores(user) if one.minor in minors), "1.0")
-    fix = f"Move to a host that has it ({hosts}), or {_AGAIN}."
-    return Advice(fix, advice.core_command(oldest, user))
+    where = f"{oldest.name}, the oldest core that has it" if oldest else f"one of {hosts}"
+    return Advice(f"Move to {where}. Or {_AGAIN}.", advice.core_command(oldest, user))
 
 
 def no_kernel(seen: Sighting) -> Iterator[Finding]:
