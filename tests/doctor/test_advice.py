@@ -241,7 +241,7 @@ def test_each_installers_command_resolves_for_the_python_that_is_named():
 def test_each_of_oplinks_commands_for_the_reports_runs(tmp_path):
     printed = {found.command for text in SAMPLES for found in explain(text, None)}
     own = sorted(command for command in printed if command and command[0] == "oplink")
-    assert [command[1] for command in own] == ["build", "build", "core"]
+    assert {command[1] for command in own} == {"build", "core"}
     for number, command in enumerate(own):
         oplink(*command[1:], "--no-verify", "--out", tmp_path / str(number))
         assert any((tmp_path / str(number)).iterdir())

@@ -55,6 +55,8 @@ class Message(Strict, frozen=True):
     """The first that suits the user replaces what it states of `cause` and `fix`."""
     reader: str = ""
     """The function that works the answer out from the names in the message."""
+    package: str = "tensorflow-text"
+    """The Python package that it is about, unless a pattern has the group `package`."""
     like: str = ""
     """The message whose answer it has."""
     explains: tuple[str, ...] = ()

@@ -35,8 +35,7 @@ def no_wheel(seen: Sighting) -> Iterator[Finding]:
 
 
 def package(seen: Sighting) -> Iterator[Finding]:
-    """The package that the message names, or else tensorflow-text."""
-    named = [*seen.each("package"), "tensorflow-text"][0].lower()
+    named = [*seen.each("package"), seen.message.package][0].lower()
     yield _with_wheel(seen, re.sub(r"^tensorflow[-_']?(?=.)", "tensorflow-", named))
 
 
