@@ -13,7 +13,7 @@ from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, Host, minor
 from oplink.catalog.rules import rules
 from oplink.doctor import advice, dependencies, fit, outdated, surroundings
-from oplink.doctor.examine import File, FileKind, Location, examine
+from oplink.doctor.examine import File, Location, Role, examine
 from oplink.doctor.facts import Facts
 from oplink.doctor.findings import Finding, ordered
 from oplink.doctor.fit import Use
@@ -28,7 +28,7 @@ from oplink.projects.recognise import host_of
 
 class FileInfo(Struct, frozen=True):
     path: str
-    kind: FileKind
+    kind: Role
     description: str
     tensorflow: tuple[str, ...]
     needs_avx: bool | None

@@ -21,7 +21,7 @@ from oplink.errors import InputError
 from oplink.linking.libraries import is_python_extension, library_name
 from oplink.models.offers import known_libraries
 
-FileKind = Literal[
+Role = Literal[
     "core",
     "python-core",
     "op-library",
@@ -64,7 +64,7 @@ class Location:
 @dataclass(frozen=True, eq=False)
 class File:
     place: Location
-    kind: FileKind
+    kind: Role
     description: str
     wants: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The symbols that it needs of each DLL, to load."""
