@@ -122,6 +122,12 @@ def differential(session: nox.Session) -> None:
     long_test(session, "differential", "test")
 
 
+@nox.session(default=False)
+def unicode(session: nox.Session) -> None:
+    """Compare every character with Linux, for each set of Unicode tables."""
+    long_test(session, "every_character", "test")
+
+
 @nox.session(name="python-wheels", default=False)
 def python_wheels(session: nox.Session) -> None:
     """Build and run the wheel for every version of Python's TensorFlow."""

@@ -114,6 +114,45 @@ def fast_wordpiece_unknown_marks(ops: Any) -> Any:
     return _fast_wordpiece(ops, ["a.b", "。b", "ab ba。。b", "b!"], bytes(model))
 
 
+@cases.of("regex_split_ops", since=PATCHED, tensorflow="2.14")
+def regex_unicode_15(ops: Any) -> Any:
+    texts = ["the\U00011b00weather", "a\U00011f04\U00011f43\U0001e4f0\U0001fa75\U00031350b"]
+    return ops.regex_split_with_offsets(texts, r"\p{P}|\p{Kawi}|\p{Nd}|\p{So}|\p{Han}", ".")
+
+
+@cases.of("regex_split_ops", since=PATCHED, tensorflow="2.22")
+def regex_unicode_15_1(ops: Any) -> Any:
+    return ops.regex_split_with_offsets(["a\U0002ebf0b\u2ffcc"], r"\p{Han}|\p{So}", ".")
+
+
+@cases.of("normalize_ops", since=PATCHED, tensorflow="2.20")
+def normalize_unicode_16(ops: Any) -> Any:
+    texts = ["\U0001fbf1\ua7c0\U00010781", "\U00011935\U00011930 \U000113c2\U000113c5\u1ac3\u0301"]
+    forms = [ops.normalize_utf8(texts, form) for form in ("NFC", "NFD", "NFKC", "NFKD")]
+    return (*forms, ops.case_fold_utf8(texts))
+
+
+@cases.of("normalize_ops", since=PATCHED, tensorflow="2.20")
+def decompose_invalid_bytes(ops: Any) -> Any:
+    texts = [b"a\xff\xc3\xa9b", b"\xe3\x81\xef\xac\x81"]
+    kept = [tf.io.encode_base64(ops.normalize_utf8(texts, form)) for form in ("NFD", "NFKD")]
+    _, offsets_map = ops.normalize_utf8_with_offsets_map(texts[:1], "NFD")
+    places, splits = tf.range(7, dtype=tf.int64), tf.constant([0, 7], tf.int64)
+    return (*kept, ops.find_source_offsets(offsets_map, places, splits))
+
+
+@cases.of("unicode_script_tokenizer", since=PATCHED, tensorflow="2.20")
+def scripts_unicode_16(ops: Any) -> Any:
+    points = [ord(letter) for letter in "a🙂\U0001fae0!\U00011f04\U00010d50\U00030000東"]
+    splits = tf.constant([0, len(points)], tf.int64)
+    return ops.unicode_script_tokenize_with_offsets(points, splits, keep_whitespace=False)
+
+
+@cases.of("fast_wordpiece_tokenizer", since=PATCHED, tensorflow="2.20")
+def fast_wordpiece_unicode_16(ops: Any) -> Any:
+    return _fast_wordpiece(ops, ["a\U00011b00b", "ab\u2e53\u061dba"], _wordpiece_model(100))
+
+
 def main() -> None:
     """Record the installed version."""
     files = op_libraries.package_folder("tensorflow_text").rglob("*.so")

@@ -135,7 +135,7 @@ def test_a_bundle_for_a_later_core_says_whose_kernels_it_holds(main_job):
         "pkg:maven/org.tensorflow/tensorflow-core-native",
     ]
     with zipfile.ZipFile(dist / f"{manifest['name']}.zip") as bundle:
-        assert b"2.10.0, without upstream's later fixes" in bundle.read("README.md")
+        assert b"2.10.0, with oplink's binary patches" in bundle.read("README.md")
         pedigree = json.loads(bundle.read("sbom.cdx.json"))["metadata"]["component"]["pedigree"]
     assert [ancestor["version"] for ancestor in pedigree["ancestors"]] == ["2.10.0"]
 

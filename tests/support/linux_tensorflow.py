@@ -15,16 +15,17 @@ KERAS = ("keras-hub==0.32.0", "keras==3.15.1", "tokenizers==0.22.1")
 REFERENCE = ("tensorflow==2.22.0", "tensorflow-text==2.22.0", *KERAS)
 
 
-def linux_python(*requirements):
+def linux_python(*requirements, base=sys.executable):
     """The Python of an environment that holds `requirements`, made once and kept in the cache."""
     require((sys.platform, platform.machine()) == ("linux", "x86_64"), "needs x86-64 Linux")
 
     def install(folder):
-        _run(sys.executable, "-m", "uv", "venv", "--python", sys.executable, folder)
+        _run(sys.executable, "-m", "uv", "venv", "--python", base, folder)
         python = folder / "bin" / "python"
         _run(sys.executable, "-m", "uv", "pip", "install", "--python", python, *requirements)
 
-    key = files.key(sys.base_prefix, sys.version, *sorted(requirements))
+    which = (sys.base_prefix, sys.version) if base == sys.executable else (str(base),)
+    key = files.key(*which, *sorted(requirements))
     return Cache().folder("linux-python", key, install, changes=True) / "bin" / "python"
 
 

@@ -81,6 +81,8 @@ class Release(Strict, frozen=True):
     binary_patches: tuple[BinaryPatch, ...] = field(name="mend", default=())
     adapter_from: Minor | None = None
     """The adapter also makes it for this and every later TensorFlow, outside Python."""
+    unicode: tuple[LibraryName, ...] = ()
+    """The sets of tables, in the recipe's `unicode` folder, that the adapter's libraries get."""
 
     def __post_init__(self) -> None:
         force_setattr(self, "tensorflow", spelled_out(self.tensorflow))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from oplink import __version__
-from oplink.catalog import lookup
+from oplink.catalog import index, lookup
 from oplink.catalog.hosts import Host
 from oplink.catalog.rules import rules
 from oplink.doctor.examine import is_c_api
@@ -13,6 +13,7 @@ from oplink.doctor.fit import Use
 from oplink.linking.binary_patches import faults_in
 from oplink.linking.libraries import library_name
 from oplink.models.prescription import Asker, build_recipe
+from oplink.routes.adapter.unicode_tables import with_tables
 
 _OWN_WHEEL = re.compile(r"-(\d+\.\d+)\.\d+\+oplink\.")
 
@@ -21,7 +22,7 @@ def findings(uses: Sequence[Use]) -> Iterator[Finding]:
     for use in filter(_can_run, uses):
         file, host = use.file, _host(use)
         # By library, so that a fault that both the manifest and the code show is named once.
-        causes = dict([*_listed(use), *_unpatched(use)])
+        causes = dict([*_listed(use), *_old_tables(use, host), *_unpatched(use)])
         for (recipe, library), cause in causes.items():
             yield Finding(
                 "known-broken",
@@ -56,6 +57,17 @@ def _listed(use: Use) -> Iterator[tuple[tuple[str, str], str]]:
             if item.library == library_name(use.file.name):
                 cause = f"was built by oplink {bundle.oplink}, and loads and then fails"
                 yield (bundle.recipe, item.library), f"{cause}: {item.reason}"
+
+
+def _old_tables(use: Use, host: Host | None) -> Iterator[tuple[tuple[str, str], str]]:
+    """Only a library on the adapter can have another release's tables."""
+    if host and is_c_api(use.symbols):
+        targets = (t for t in index.proven(host) if t.adapter and t.release.unicode)
+        if target := next(targets, None):
+            _, titles = with_tables(target, use.file.place.path.read_bytes(), use.file.label)
+            for title in titles:
+                cause = f"lacks {title}, so some characters get other answers than on Linux"
+                yield (target.recipe.name, library_name(use.file.name)), cause
 
 
 def _unpatched(use: Use) -> Iterator[tuple[tuple[str, str], str]]:

@@ -55,7 +55,8 @@ class Kernels(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of(cls, recipe: str, version: str) -> "Kernels":
         note = (
-            f"The kernels are those of {recipe} {version}, without upstream's later fixes, and run "
-            "through oplink's adapter. The ops that were added since are oplink's own"
+            f"The kernels are those of {recipe} {version}, with oplink's binary patches and this "
+            "release's Unicode tables but no other later change, and run through oplink's "
+            "adapter. The ops that were added since are oplink's own"
         )
         return cls(version, f"{note}.")

@@ -83,7 +83,7 @@ def test_its_metadata_says_what_it_is(wheel, tmp_path):
     (about,) = unzip(wheel, tmp_path).glob("*.dist-info")
     package = Distribution.at(about)
     assert "tensorflow<2.23,>=2.22.0" in package.requires
-    for words in ("not upstream's release", "2.10.0, without upstream's later fixes", "Lite"):
+    for words in ("not upstream's release", "2.10.0, with oplink's binary patches", "Lite"):
         assert words in package.metadata["Description"]
     assert all((about / "licenses" / n).is_file() for n in package.metadata.get_all("License-File"))
     bill = json.loads((about / "sboms/sbom.cdx.json").read_bytes())

@@ -1,7 +1,7 @@
 // Cutting text into the phrases of a vocabulary, each of one word or more, and joining them again.
 #include "base/flatbuffer.h"
 #include "kernels/registration.h"
-#include "kernels/utf8.h"
+#include "base/utf8.h"
 
 namespace oplink::kernels {
 

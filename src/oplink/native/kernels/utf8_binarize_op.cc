@@ -1,7 +1,7 @@
 // Each token as the bits of its first code points, lowest bit first.
 #include "base/core.h"
 #include "kernels/registration.h"
-#include "kernels/utf8.h"
+#include "base/utf8.h"
 
 namespace oplink::kernels {
 

@@ -1,12 +1,15 @@
 """The adapter route: upstream's libraries for TensorFlow 2.10, on any core from 2.5 on."""
 
 import functools
+from dataclasses import replace
 from pathlib import Path
 
 from oplink import files
+from oplink.binary.pe import Image
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
+from oplink.linking.libraries import Binary
 from oplink.routes.adapter import adapting
 from oplink.routes.adapter.dlls import (
     build_adapter,
@@ -15,6 +18,7 @@ from oplink.routes.adapter.dlls import (
     compile_kernels,
     require_supplied,
 )
+from oplink.routes.adapter.unicode_tables import LICENCE, with_tables
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
 from oplink.routes.provenance import Input, Kernels, Omission
 
@@ -57,8 +61,14 @@ def stage(job: Job) -> Staged:
             # One file must register a library's old ops and its new ones. So such a library
             # imports an adapter of its own, which registers the new ones as it loads.
             path = adapter_with(name if name in adapter.kernels else None)
-            require_supplied([upstream[name].image], path)
-            library = adapting.adapt(job, name, upstream[name], path, adapter.release)
+            origin = upstream[name].origin
+            data, tables = with_tables(target, bytes(upstream[name].image.data), origin)
+            binary = Binary(origin, Image(data, origin))
+            require_supplied([binary.image], path)
+            library = adapting.adapt(job, name, binary, path, adapter.release)
+            library = replace(library, rules=(*library.rules, *(f"it has {one}" for one in tables)))
+            if tables:
+                staged.licences["unicode-LICENSE"] = (target.folder / LICENCE).read_bytes()
         else:
             library = StagedLibrary(name, job.lib / f"{name}.dll", "oplink")
             files.link_or_copy(build_kernels(name, core, cache), library.path)

@@ -6,11 +6,13 @@ A model must agree with the kernel on them, so `unicodedata`, which moves with P
 
 from __future__ import annotations
 
+import sys
+
 import numpy as np
 
 from ._oplink_texts import Array
 
-# Those of Unicode 12, which the kernels on Windows know.
+# The marks of Unicode 12.1, which the kernel knows before tensorflow-text 2.20.
 _MARKS = """
 21-2F 3A-40 5B-60 7B-7E A1 A7 AB B6-B7 BB BF 37E 387 55A-55F 589-58A 5BE 5C0 5C3 5C6 5F3-5F4
 609-60A 60C-60D 61B 61E-61F 66A-66D 6D4 700-70D 7F7-7F9 830-83E 85E 964-965 970 9FD A76 AF0 C77
@@ -30,7 +32,7 @@ FF0C-FF0F FF1A-FF1B FF1F-FF20 FF3B-FF3D FF3F FF5B FF5D FF5F-FF65 10100-10102 103
 16A6E-16A6F 16AF5 16B37-16B3B 16B44 16E97-16E9A 16FE2 1BC9F 1DA87-1DA8B 1E95E-1E95F 20000-2A6DF
 2A700-2CEAF 2F800-2FA1F
 """
-# Those that the kernels of tensorflow-text 2.22 know besides. A saved model may run there.
+# The marks that Unicode 16 adds. Every model has them, because it may be saved and run on 2.20.
 _LATER_MARKS = """
 61D 1B4E-1B4F 1B7D-1B7F 2E52-2E5D 10D6E 10EAD 10F86-10F89 113D4-113D5 113D7-113D8 1145A 116B9
 11944-11946 11B00-11B09 11BE1 11F43-11F4F 12FF1-12FF2 16D6D-16D6F 1E5FF
@@ -42,11 +44,17 @@ def _points(table: str) -> Array:
     return np.concatenate([np.arange(run[0], run[-1] + 1) for run in runs])
 
 
-MARKS, LATER_MARKS = _points(_MARKS), _points(_LATER_MARKS)
+MARKS = np.append(_points(_MARKS), _points(_LATER_MARKS))
+
+
+def known_marks() -> Array:
+    """The first of `MARKS`, as far as this release's kernel knows them."""
+    version = getattr(sys.modules.get("tensorflow_text"), "__version__", "0.0")
+    return MARKS if tuple(map(int, version.split(".")[:2])) >= (2, 20) else _points(_MARKS)
 
 
 def are_marks(text: str) -> Array:
     """For each character."""
     table = np.zeros(0x110000, bool)
-    table[MARKS] = True
+    table[known_marks()] = True
     return table[np.frombuffer(text.encode("utf-32-le"), "<u4")]

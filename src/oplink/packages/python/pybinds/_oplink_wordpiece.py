@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from . import _oplink_arguments as arguments
-from ._oplink_punctuation import LATER_MARKS, MARKS, are_marks
+from ._oplink_punctuation import MARKS, are_marks, known_marks
 from ._oplink_texts import INDEX, Array, Texts, runs, starts_of
 from ._oplink_trie import NONE, Trie
 
@@ -74,7 +74,7 @@ class Automaton:
     def __init__(self, vocabulary: Vocabulary, *, splits_text: bool) -> None:
         self._vocabulary = vocabulary
         pieces, codes = self._usable_pieces(splits_text)
-        marks = Texts.of_characters(np.append(MARKS, LATER_MARKS) if splits_text else MARKS[:0])
+        marks = Texts.of_characters(MARKS if splits_text else MARKS[:0])
         cut = self._cut_in_indicator() if splits_text else []
         self.trie = trie = Trie(pieces.then(marks).then(Texts.of([vocabulary.indicator, *cut])))
         ends = np.split(trie.ends, np.cumsum([len(codes), len(marks.sizes), 1]))
@@ -165,8 +165,8 @@ class Automaton:
         values, vocabulary = self.trie.values, self._vocabulary
         absent = values[nodes] == NONE
         values[nodes[absent]] = vocabulary.ids[vocabulary.unknown] << 8 | lengths[absent] - 1
-        # A later mark in the vocabulary stays the ordinary piece that it is on Windows.
-        known = np.arange(len(nodes)) < len(MARKS)
+        # A mark of the vocabulary that the kernel does not know stays an ordinary piece.
+        known = np.arange(len(nodes)) < len(known_marks())
         self._pop_own_value(nodes[absent | known], self.after_punctuation)
 
     def _cut_in_indicator(self) -> list[bytes]:

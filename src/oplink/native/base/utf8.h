@@ -3,7 +3,7 @@
 
 #include "base/msvc_std.h"
 
-namespace oplink::kernels {
+namespace oplink {
 
 // Decodes the character at `position` and moves past it. As Unicode recommends, the longest start
 // of a well-formed sequence, or else one byte, counts as one `replacement`.
@@ -25,4 +25,4 @@ inline int32_t NextCodePoint(std::string_view text, size_t& position, int32_t re
   return code_point;
 }
 
-}  // namespace oplink::kernels
+}  // namespace oplink
