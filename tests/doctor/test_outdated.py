@@ -17,7 +17,7 @@ def built(run, host, suffix, out):
     return report("doctor", path, "--cpu", "avx")["findings"]
 
 
-PATCHED = {"fast_sentencepiece_tokenizer", "fast_wordpiece_tokenizer"}
+PATCHED = {"fast_sentencepiece_tokenizer", "fast_wordpiece_tokenizer", "whitespace_tokenizer_v2"}
 TABLES = {"normalize_ops", "regex_split_ops", "unicode_script_tokenizer", "sentence_breaking_ops"}
 TABLES |= {"state_based_sentence_breaker_op"}
 

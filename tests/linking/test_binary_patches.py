@@ -68,7 +68,7 @@ def test_each_patch_fits_a_pinned_library_and_cures_it_once():
     wheels += [("2.10.0", WINDOWS), ("2.16.1", "linux-x86_64"), ("2.18.1", "linux-x86_64")]
     found = set()
     for version, platform in wheels:
-        members, _ = read_members(RELEASES[version].wheels[platform], ["*piece*.so"], Cache())
+        members, _ = read_members(RELEASES[version].wheels[platform], ["*_tokenizer*.so"], Cache())
         for name, data in members.items():
             cured, reasons = patched(data, name)
             assert (len(cured), faults_in(cured, name)) == (len(data), [])
