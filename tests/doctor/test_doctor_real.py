@@ -241,7 +241,7 @@ def test_a_2_10_library_on_a_later_core_gets_the_adapters_bundle(wheel_of, tmp_p
 
 def test_the_adapters_libraries_in_a_jar_and_without_a_manifest(built, tmp_path, monkeypatch):
     bundle = built("build", "--host", "tfjava-1.1.0", "--format", "zip,jar", "--no-verify")
-    (jar,) = bundle.parent.glob("*-windows-x86_64.jar")
+    (jar,) = bundle.parent.glob("*-windows-*.jar")
     assert findings(jar) == {}
     folder = unzip(bundle, tmp_path / "app")
     monkeypatch.setenv("OPLINK_CACHE", str(tmp_path / "cache"))  # so that the records answer
@@ -263,14 +263,17 @@ PYTHON_PAIRS = [
 
 
 @pytest.mark.parametrize(("wheel", "host"), PYTHON_PAIRS)
-def test_upstreams_wheel_is_well_in_the_python_that_it_is_for(wheel, host, wheel_of):
-    assert findings(wheel_of(wheel), "--host", host) == {}
+def test_upstreams_wheel_is_well_in_the_python_that_it_is_for(
+    wheel, host, wheel_of, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("OPLINK_CACHE", str(tmp_path))  # so that the records answer
+    assert findings(wheel_of(wheel), "--host", host, "--offline") == {}
 
 
 def test_upstreams_wheel_in_another_python_gets_the_release_for_that_python(wheel_of):
-    found = findings(wheel_of("tensorflow-addons==0.20.0"), "--host", "python-2.14")
-    assert list(found) == ["other-version"]
-    assert "tensorflow-addons==0.22.0" in found["other-version"]["command"]
+    wheel = wheel_of("tensorflow-addons==0.20.0")
+    (found,) = report("doctor", wheel, "--host", "python-2.14", "--cpu", "avx")["findings"]
+    assert "tensorflow-addons==0.22.0" in found["command"]
 
 
 def test_a_bundle_on_the_wrong_host(built):

@@ -202,7 +202,9 @@ def _catalog_library(file_name: str, image: Image) -> tuple[str, str] | None:
     """The library whose op names the file holds. Its own name only says which to try first."""
     name = library_name(file_name)
     known = {(target.recipe.name, library, ops) for target, library, ops in known_libraries()}
-    for recipe, library, ops in sorted(known, key=lambda k: (k[1] != name, -len(k[2]), k[:2])):
+    # Addons' names end in those of contrib, so ops with a name space are tried first.
+    order = sorted(known, key=lambda k: (k[1] != name, ">" not in "".join(k[2]), -len(k[2]), k[:2]))
+    for recipe, library, ops in order:
         held = (image.data.find(op.encode() + b"\0") >= 0 for op in sorted(ops))
         if (any(held) or not ops) if library == name else (ops and all(held)):
             return recipe, library
