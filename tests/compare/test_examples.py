@@ -141,6 +141,7 @@ def test_columns_are_named_for_the_inputs_or_by_the_user(read):
     assert read('x,label,ids\n0.5,a,"[1, 2]"', TWO).survey() == clean
     assert read("p;ids\n5E-01;[1,2]", TWO, "a.csv", columns=["x=p"]).survey() == clean
     assert read('{"ids": [1, 2], "p": 0.5}', TWO, columns=["x=p"]).survey() == clean
+    assert read('x, ids\n  \n0.5, "[1, 2]"', TWO).survey() == clean
     plain = read('n\ttext\n1\t"a" b\n2\t"c', read_as="plain-tsv")
     assert [one.text for one in plain] == ['"a" b', '"c']
 

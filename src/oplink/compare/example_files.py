@@ -56,7 +56,7 @@ class ExampleFile:
     def refusal(self, number: int, cause: str, fix: str = "") -> InputError:
         keys = ", ".join(f"{json.dumps(name)}: ..." for name in self.names)
         unit = "example" if self.kind in ("json", "tfrecord") else "line"
-        fix = fix or f"Write each example as one line of JSON: {{{keys}}}"
+        fix = fix or f"Write each example as one line of JSON: {{{keys}}}, or give --read-as."
         return InputError(f"{self.path}: {unit} {number} {cause}.", fix)
 
     @cached_property
@@ -88,7 +88,7 @@ class ExampleFile:
             return text.read(_HEAD)
 
     @contextmanager
-    def _opened(self) -> Iterator[io.TextIOWrapper]:
+    def _opened(self) -> Iterator[Any]:
         if not self.path.is_file():
             raise InputError(f"{self.path} is not a file.", "It is read twice, so save it as one.")
         try:
@@ -152,10 +152,10 @@ class ExampleFile:
                     raise self.refusal(number, "is cut short or damaged", "Copy the file again.")
                 yield number, data.decode(errors="replace"), data
 
-    def _reader(self, lines: Iterator[str], delimiter: str, strict: bool = False) -> Any:
+    def _reader(self, lines: Iterator[str], delimiter: str, **dialect: Any) -> Any:
         csv.field_size_limit(max(LONGEST_LINE, csv.field_size_limit()))
         quote = None if self.read_as == "plain-tsv" else '"'
-        return csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=strict)
+        return csv.reader(lines, delimiter=delimiter, quotechar=quote, **dialect)
 
     @cached_property
     def _first_rows(self) -> dict[str, list[list[str]]]:
@@ -177,15 +177,17 @@ class ExampleFile:
     def _header(self) -> tuple[str, int, list[str]] | None:
         """The delimiter, the number and the cells of the first row that has every name."""
         found = (
-            (delimiter, number, cells)
+            (delimiter, number, row)
             for delimiter, rows in self._first_rows.items()
-            for number, cells in enumerate(list(map(_folded, row)) for row in rows)
-            if set(cells) >= set(map(_folded, self.names))
+            for number, row in enumerate(rows)
+            if set(map(_folded, row)) >= set(map(_folded, self.names))
         )
         # A title may be a column's name too, and is alone in its row.
         return min(found, key=lambda one: (sum(map(bool, one[2])) < 2, one[1]), default=None)
 
     def _table(self) -> _Entries:
+        if not self.head.strip():
+            return
         if not self._header:
             widest = max((row for r in self._first_rows.values() for row in r), key=len, default=[])
             raise InputError(
@@ -193,14 +195,16 @@ class ExampleFile:
                 f"Choose from {', '.join(repr(cell[:30]) for cell in widest[:20])} with --column, "
                 "or for whole lines give --read-as text.",
             )
-        delimiter, above, header = self._header
+        delimiter, above, written = self._header
+        header, lines = list(map(_folded, written)), (f"{line}\n" for _, line in self._lines())
         if twice := [name for name in self.names if header.count(_folded(name)) > 1]:
             raise InputError(f"{self.path} has two columns {twice[0]!r}.", "Rename one.")
         places, number = [header.index(_folded(name)) for name in self.names], 1
-        reader = self._reader((f"{line}\n" for _, line in self._lines()), delimiter, strict=True)
+        is_spaced = "".join(written[1:2]).startswith(" ")  # as in "id, text"
+        reader = self._reader(lines, delimiter, strict=True, skipinitialspace=is_spaced)
         try:
             for seen, row in enumerate(reader):
-                if seen > above and any(row):
+                if seen > above and any(map(str.strip, row)):
                     if any(row[len(header) :]):
                         cause = f"has {len(row)} cells, and the header has {len(header)}"
                         raise self.refusal(number, cause, f"Quote a cell that holds {delimiter!r}.")

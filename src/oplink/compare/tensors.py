@@ -68,9 +68,10 @@ def _gaps(ours: Sequence[Any], theirs: Sequence[Any]) -> Iterator[float]:
     both = (*ours, *theirs)
     all_finite = set(map(type, both)) == {float} and math.isfinite(sum(both))
     finite = both if all_finite else [v for v in both if isinstance(v, float) and math.isfinite(v)]
-    least = repeat(min(1.0, max(_TINY, max(map(abs, finite), default=0))))
+    peak = max(_TINY, max(map(abs, finite), default=0))
+    least = repeat(min(1.0, peak))
     if all_finite:  # as `_gap` does, and several times as fast
-        sizes = map(max, map(abs, ours), map(abs, theirs), least)
+        sizes = least if peak <= 1 else map(max, map(abs, ours), map(abs, theirs), least)
         return map(truediv, map(abs, map(sub, ours, theirs)), sizes)
     return map(_gap, ours, theirs, least)
 
@@ -106,16 +107,20 @@ def difference(key: str, one: Any, other: Any, tolerance: float) -> OutputDiffer
     same_rank = len(shapes[0]) == len(shapes[1])
     spans = [range(max(sizes)) for sizes in zip(*shapes, strict=True)] if same_rank else [range(0)]
     places = zip(product(*spans), _padded(one, spans), _padded(other, spans), strict=True)
-    first: Any = None
+    first: Any = (None, None, None)
     count, largest, widest = 0, 0.0, math.inf if shapes[0] != shapes[1] else 0.0
     while row := list(islice(places, _row_length(tuple(map(len, spans))))):
         _, ours, theirs = zip(*row, strict=True)
         for (index, a, b), size in zip(row, _gaps(ours, theirs), strict=True):
             if size > tolerance:
-                first, count, widest = first or (index, a, b), count + 1, max(widest, size)
+                first, count, widest = (
+                    first if count else (index, a, b),
+                    count + 1,
+                    max(widest, size),
+                )
                 if isinstance(a, int | float) and isinstance(b, int | float):
                     largest = max(largest, abs(a - b) if math.isfinite(a - b) else 0)
-    index, a, b = first or (None, None, None)
+    index, a, b = first
     sides = Side(shapes[0], shown(a)), Side(shapes[1], shown(b))
     forgiving = widest if math.isfinite(widest) else None
     return OutputDifference(key, index, *sides, count, largest or None, forgiving)
