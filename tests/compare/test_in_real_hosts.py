@@ -25,7 +25,7 @@ pytestmark = pytest.mark.real
 EXHAUSTIVE = pytest.mark.exhaustive
 HERE = Path(__file__).parent
 ORDINARY = ["the weather is fine", "", "Grüße aus dem Café", "東京の天気 🙂", "a\ttab, and a \0"]
-LATER = "the\U00011b00weather \U0001f972"  # both are later than Unicode 12, and the first matters
+LATER = ["the\U00011b00weather", "is \U0001f972 fine"]  # the first is split at a mark of Unicode 15
 DIGIT = "\U0001fbf1"  # NFKC makes "1" of it from TensorFlow 2.20 on
 PARSES = '"StringToNumber" input: "in_a" attr { key: "out_type" value { type: DT_FLOAT }'
 POM = """<project>
@@ -65,13 +65,10 @@ def saved(path, lines):
     return path
 
 
-def test_bert_differs_on_one_line_of_many(models, tmp_path):
-    lines = saved(tmp_path / "lines.txt", [*ORDINARY * 100, LATER, *ORDINARY * 100])
-    args = ("compare", models / "bert", "--inputs", lines, "--host", "tfjava-1.1.0")
-    output = oplink(*args, code=1).stdout
-    assert "1 of 1,001 lines differs" in output
-    assert "tensorflow-cpu==2.18.0, tensorflow-text==2.18.1" in output
-    assert f'Line 501: "{LATER}"\n  Output "ids": ' in output
+def test_bert_agrees_on_characters_that_are_later_than_unicode_12(models, tmp_path):
+    lines = saved(tmp_path / "lines.txt", [*ORDINARY * 100, *LATER, *ORDINARY * 100])
+    output = oplink("compare", models / "bert", "--inputs", lines, "--host", "tfjava-1.1.0").stdout
+    assert "(tensorflow-cpu==2.18.0, tensorflow-text==2.18.1) on all 1,002 lines." in output
 
 
 @pytest.fixture(scope="module")
