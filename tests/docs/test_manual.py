@@ -5,7 +5,7 @@ import shlex
 
 import click
 import pytest
-import readme_table
+import targets_table
 
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import version_key
@@ -13,7 +13,7 @@ from oplink.cli.main import oplink as cli
 from oplink.resources import PACKAGE, RECIPES
 
 ROOT = RECIPES.parent
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 COMMANDS = {name: cli.get_command(None, name) for name in cli.list_commands(None)}
 
 
@@ -22,7 +22,7 @@ def options_of(command):
 
 
 def test_the_table_of_targets_is_current():
-    assert readme_table.README.read_text("utf-8") == readme_table.updated()
+    assert targets_table.PAGE.read_text("utf-8") == targets_table.updated()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -72,7 +72,7 @@ def test_the_readme_leads_from_symptom_to_bundle(windows, wheel_of, core_of, tmp
         "MODEL": target.answers_folder / "sentencepiece_model",
         "CORE": core_of("tfjava-0.5.0").path,
     }
-    jobs = readme_table.README.read_text("utf-8").split("| You want to | Run |\n|---|---|\n")[1]
+    jobs = (ROOT / "README.md").read_text("utf-8").split("| You want to | Run |\n|---|---|\n")[1]
     rows = jobs.split("\n\n")[0].splitlines()
     table = [re.fullmatch(r"\| .* \| `oplink (.*)` \|", row)[1] for row in rows]
     native = "org.tensorflow:tensorflow-core-api:0.3.3:windows-x86_64"
