@@ -141,3 +141,10 @@ def references(session: nox.Session) -> None:
     """Run every Linux reference of `oplink compare`."""
     install(session, "test")
     session.run("pytest", "tests/compare", "-m", "exhaustive", *session.posargs)
+
+
+@nox.session(name="tf-java", default=False)
+def tf_java(session: nox.Session) -> None:
+    """Build and run a Maven project on TF Java 1.2.0, also without AVX."""
+    install(session, "test")
+    session.run("pytest", "tests/hosts", "-m", "exhaustive", *session.posargs)

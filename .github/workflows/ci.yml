@@ -70,6 +70,23 @@ jobs:
           PLATFORM: ${{ matrix.platform }}
       - run: nox -s verify -- dist/*.zip --require-run
 
+  # No other run has had the real API jar. docs/dev/tf-java.md says what to do once this has passed.
+  tf-java:
+    name: A Maven project on TF Java 1.2.0, on Windows
+    runs-on: windows-2022
+    continue-on-error: true
+    timeout-minutes: 45
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+      - run: nox -s tf-java -- -k printed_lines
+        env:
+          OPLINK_TEST_REAL_API: "1"
+
   workflows:
     name: Lint the workflows
     runs-on: ubuntu-24.04

@@ -1,10 +1,9 @@
 import shutil
 import zipfile
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from support.tools import manifest_of, oplink, require, unzip
+from support import no_avx
+from support.tools import manifest_of, oplink, unzip
 
 from oplink.binary.pe import open_image
 from oplink.bundles.core_bundle import core_answers
@@ -56,14 +55,7 @@ def test_all_text_libraries_fit_the_wheel_s_core_with_no_adapter(built, windows)
 
 
 def test_on_a_processor_without_avx(built, windows, core_of, cache, tmp_path):
-    qemu = require(windows.name == "wine" and shutil.which("qemu-x86_64"), "needs qemu-user")
-    wine = Path(windows.launcher[0])
-    require(wine.read_bytes().startswith(b"\x7fELF"), "needs OPLINK_WINE to name wine64 itself")
-    nehalem = replace(
-        windows,
-        launcher=(qemu, "-cpu", "Nehalem", str(wine)),
-        env={**windows.env, "WINELOADERNOEXEC": "1"},
-    )
+    nehalem = no_avx.nehalem(windows)
     answers, folder = core_answers()
     stock = c_runner("stock", core_of("tfjava-0.5.0").path, nehalem, cache)
     with pytest.raises(RunError, match="0xC000001D"):

@@ -27,7 +27,7 @@ def test_each_command_selects_its_own_target_and_no_other():
     for entry in found:
         name, *args = entry.command
         if name == "core":
-            assert lookup.wheel_core(*args).name == entry.host
+            assert lookup.made_cores()[args[0]].name == entry.host
             continue
         given = build.make_context(name, args).params
         hosts = [lookup.host(host) for host in given["hosts"]]
@@ -78,7 +78,7 @@ def test_the_table_has_a_row_for_each_family_and_minor_and_only_what_was_built(m
         "tensorflow-text-2.7.3-tfjava-0.4.2-windows-x86_64": "run-checked",
         "tensorflow-text-2.7.3-tfjava-0.4.2-macosx-x86_64": "link-checked, not run",
         "tensorflow-text-2.7.3-tfjava-0.4.2-linux-x86_64": "does not fit",
-        "banded-matrices-0.2.1-tfjava-1.1.0-windows-x86_64": "run-checked",
+        "banded-matrices-0.0.6-tfjava-1.2.0-windows-x86_64": "run-checked",
     }
     statuses = {name: records.TargetRecord(status) for name, status in recorded.items()}
     monkeypatch.setattr(records, "targets", lambda: statuses)
@@ -88,7 +88,7 @@ def test_the_table_has_a_row_for_each_family_and_minor_and_only_what_was_built(m
     assert sum(map(len, found.values())) == len(families)
     assert next(iter(found.items())) == (
         "On Windows: banded-matrices*",
-        ["tfjava-1.1.0 2.18 needed"],
+        ["tfjava-1.2.0 2.21 not needed"],
     )
     assert found["On Windows: tensorflow-text"] == ["tfjava-0.4.2 0.4.0, 0.4.1 2.7 macosx needed"]
     assert "djl-0.36.0 0.29.0 to 0.35.1 2.16 needed" in found["On Windows: no recipe"]

@@ -240,7 +240,8 @@ def test_a_whole_release_is_collected_from_the_receipts_alone(tmp_path):
     assert notes.startswith("## You have this, download that")
     assert sorted(re.findall(r"\]\(\./(.+?)\)", notes)) == listed
     rows = re.findall(r"(?m)^\| (?!You have|---)(.+?) \| (.+?) \|", notes)
-    assert rows[0] == ("TF Java 1.1.0 (TensorFlow 2.18)", "tensorflow-text 2.18.1")
+    assert rows[0] == ("TF Java 1.2.0 (TensorFlow 2.21)", "the core")
+    assert rows[1] == ("TF Java 1.2.0 (TensorFlow 2.21)", "tensorflow-text 2.21.1")
     assert notes.index("core 2.22") < notes.index("TF Java 0.3.0 to 0.3.3")
     assert re.findall(r"\./(\S+)\.zip\) \((\d+) left out", notes) == [(KNOWN.name, "1")]
     assert f"| `tensorflow-text==2.11.0+oplink.{NUMBER}` |" in notes

@@ -1,6 +1,8 @@
-"""Changing the names in a Windows binary's import table, in place."""
+"""Changing the names in a Windows binary's import and export tables, in place."""
 
 import struct
+from collections.abc import Container
+from typing import cast
 
 from oplink.binary.pe import Image, Symbol
 
@@ -14,6 +16,19 @@ def overwrite_name(image: Image, offset: int, old: str, new: str) -> None:
     image.data[offset : offset + len(old)] = new.encode("latin-1").ljust(len(old), b"\0")
     # Zero means "no checksum", which is truer than a stale one.
     image.data[image.checksum_offset : image.checksum_offset + 4] = bytes(4)
+
+
+def hide_exports(image: Image, hidden: Container[str]) -> None:
+    """Drop these names from the export table. The others keep their order."""
+    table = image.table(0)[0]
+    count, _, names_at, indexes_at = image.unpack("<4I", table + 24)
+    names, indexes = image.unpack(f"<{count}I", names_at), image.unpack(f"<{count}H", indexes_at)
+    kept = [n for n in range(count) if image.string(names[n]) not in hidden]
+    data = cast("bytearray", image.data)
+    struct.pack_into(f"<{len(kept)}I", data, image.offset(names_at), *(names[n] for n in kept))
+    struct.pack_into(f"<{len(kept)}H", data, image.offset(indexes_at), *(indexes[n] for n in kept))
+    struct.pack_into("<I", data, image.offset(table + 24), len(kept))
+    struct.pack_into("<I", data, image.checksum_offset, 0)
 
 
 def only_jumped_through(image: Image, symbol: Symbol) -> bool:

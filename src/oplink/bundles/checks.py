@@ -29,7 +29,7 @@ def host_info(host: Host, core: Core, platform: Platform) -> HostInfo:
     if platform == WINDOWS:
         with core.open() as image:
             avx = needs_avx(image)
-    return HostInfo(host.name, host.kind, host.tensorflow, core.name, core.sha256, avx)
+    return HostInfo(host.name, host.kind, host.tensorflow, core.name, core.sha256, avx, host.note)
 
 
 def library_check(name: str, report: RunReport | None) -> Check:

@@ -50,7 +50,7 @@ def _build(host: Host, path: Path, run: bool, cache: Cache) -> Manifest:
             checks.link_check(paths, core, WINDOWS)
         report = runner = None
         if run:
-            with progress.step("Run check in a C program"):
+            with progress.step(f"Run check in {host.name if host.natives else 'a C program'}"):
                 runner = provide.start_host(host, WINDOWS, core, cache)
                 answers, folder = core_answers()
                 report = run_check(runner, {}, answers.cases, folder, cache)
@@ -73,7 +73,7 @@ def _build(host: Host, path: Path, run: bool, cache: Cache) -> Manifest:
                     Support(f"lib/{file.name}", purpose, files.sha256(file))
                     for file, purpose in staged.support.items()
                 ),
-                left_out=(),
+                left_out=tuple(staged.left_out),
                 known_broken=(),
                 inputs=tuple(staged.inputs),
                 oplink=__version__,

@@ -1,6 +1,7 @@
 """Everything that can be built, as `oplink list` reports it."""
 
 from collections.abc import Sequence
+from itertools import starmap
 from typing import Literal
 
 from msgspec import Struct
@@ -43,7 +44,7 @@ class Listing(Struct, frozen=True):
 
 
 def entries() -> list[Entry]:
-    return [*map(_of_target, lookup.all_targets()), *map(_of_core, lookup.wheel_cores())]
+    return [*map(_of_target, lookup.all_targets()), *starmap(_of_core, lookup.made_cores().items())]
 
 
 def matching(
@@ -85,8 +86,8 @@ def _of_target(target: Target) -> Entry:
     )
 
 
-def _of_core(host: Host) -> Entry:
-    return _entry(core_name(host), "core", host.tensorflow, host, ("core", host.tensorflow))
+def _of_core(word: str, host: Host) -> Entry:
+    return _entry(core_name(host), "core", host.tensorflow, host, ("core", word))
 
 
 def _entry(

@@ -48,13 +48,15 @@ class KnownBroken(Struct, frozen=True):
     works_on: str
 
 
-class HostInfo(Struct, frozen=True):
+class HostInfo(Struct, frozen=True, omit_defaults=True):
     name: Name
     kind: Kind
     tensorflow: str
     core: str
     core_sha256: Sha256
     needs_avx: bool | None
+    note: str | None = None
+    """What limits a run in it."""
 
     @property
     def traits(self) -> Traits:

@@ -24,6 +24,7 @@ def readme(manifest: Manifest, package: str = "", **values: str) -> bytes:
     if package:
         notes = [_SAME_EVERYWHERE]
     notes += [manifest.kernels.note] if manifest.kernels else []
+    notes += [host.note] if host.note else []
     if not package:
         notes += [f"Keep `{file.file}` in place: {file.purpose}." for file in manifest.support]
     notes += [f"Left out: `{item.library}`: {item.reason}." for item in missing_libraries(manifest)]
@@ -33,8 +34,9 @@ def readme(manifest: Manifest, package: str = "", **values: str) -> bytes:
     ]
     if host.needs_avx is not None:
         notes.append(f"The core {'needs' if host.needs_avx else 'does not need'} AVX.")
+    for_java = manifest.kind == "core" and host.traits.takes_jars
     return _fill(
-        f"{package or manifest.kind}.md",
+        "natives.md" if for_java else f"{package or manifest.kind}.md",
         recipe=manifest.recipe,
         version=manifest.version,
         host=host.name,

@@ -138,8 +138,9 @@ class Cache:
         return folder
 
     def known_sha256(self, path: Path) -> str | None:
-        """The hash of a file at the top of what `folder` has just given, without reading it."""
-        entry = self._ledgers.get(path.parent, {}).get(path.name)
+        """The hash of a file in what `folder` has just given, without reading it."""
+        top = next((folder for folder in path.parents if folder in self._ledgers), path.parent)
+        entry = self._ledgers.get(top, {}).get(path.relative_to(top).as_posix())
         return entry.sha256 if entry else None
 
     @contextmanager

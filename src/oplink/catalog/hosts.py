@@ -46,6 +46,15 @@ def span(versions: Iterable[str], between: str = " or ") -> str:
     return between.join(found) if len(found) < 3 else f"{found[0]} to {found[-1]}"
 
 
+class Natives(Strict, frozen=True):
+    """How oplink makes the Windows DLLs of a TF Java that has none. A wheel gives the core."""
+
+    binding: Pin
+    """The jar of an earlier release, whose JNI DLL has most of the native methods."""
+    absent: dict[str, str] = {}
+    """Patterns for the native methods that no DLL exports, each with what a caller loses."""
+
+
 class Host(Strict, frozen=True):
     name: Name
     kind: Kind
@@ -55,6 +64,9 @@ class Host(Strict, frozen=True):
     """The jar or wheel that holds the core."""
     jars: tuple[Pin, ...] = ()
     """The rest of a Java host's class path."""
+    natives: Natives | None = None
+    note: str | None = None
+    """What limits a run in it. Its manifests say so."""
     c_headers: Name | None = None
     """For a core whose wheel lacks the C API's headers, the core that lends them."""
     default: bool = False

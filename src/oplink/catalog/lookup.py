@@ -45,6 +45,12 @@ def wheel_cores() -> list[Host]:
     return [host for host in hosts().values() if host.traits.cut_from_wheel]
 
 
+def made_cores() -> dict[str, Host]:
+    """The hosts whose core is a bundle, by the word that `oplink core` takes for each."""
+    java = {name: host for name, host in hosts().items() if host.natives}
+    return {host.tensorflow: host for host in wheel_cores()} | java
+
+
 def wheel_core(version: str) -> Host:
     """The `core-*` host of a TF version or minor version. Its wheel also holds the headers."""
     cores = wheel_cores()

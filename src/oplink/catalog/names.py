@@ -61,6 +61,17 @@ def host_named(name: str, hosts: Sequence[Host]) -> Host:
     raise UsageError(f"There is no host named '{name}'.", suggest_host(name, hosts))
 
 
+def past_the_last(version: str, family: Sequence[Host]) -> str:
+    """The fix for a release after its family's last, if upstream had left Windows by then."""
+    last = max(family, key=lambda host: parse_version(host.version), default=None)
+    if not (last and last.natives) or parse_version(version) <= parse_version(last.version):
+        return ""
+    return (
+        f"The last TF Java that this oplink can run on Windows is {last.version}, and upstream "
+        f"has released no Windows core for that. Use {last.version}, or look for a newer oplink."
+    )
+
+
 def suggest_host(name: str, hosts: Sequence[Host]) -> str:
     """The nearest hosts, each with its TensorFlow, since another minor takes other libraries."""
     family, version = split_host(name)
@@ -76,6 +87,8 @@ def suggest_host(name: str, hosts: Sequence[Host]) -> str:
         if near:
             best = max(near, key=rank)
             return f"Did you mean '{best.name}'? It has TensorFlow {best.tensorflow}."
+    if fix := past_the_last(version, kin):
+        return fix
     if not kin:
         families = ", ".join(sorted({host.kind for host in hosts}))
         return f"A name is one of {families}, and a version. `oplink list` shows them."

@@ -27,6 +27,7 @@ Replacements = Annotated[dict[Hex, Hex], Meta(min_length=1)]
 class LeftOut(Strict, frozen=True):
     library: LibraryName
     reason: str
+    platform: Platform = WINDOWS
 
     def __post_init__(self) -> None:
         require_plain_text(self)

@@ -144,7 +144,7 @@ class Target:
         """The libraries of the release that its bundle is known to lack."""
         if self.adapter:
             return tuple(item for item in self.adapter.left_out if item.library in self.answers.ops)
-        return self.release.left_out if self.platform == WINDOWS else ()
+        return tuple(item for item in self.release.left_out if item.platform == self.platform)
 
     @property
     def ops_record(self) -> str:

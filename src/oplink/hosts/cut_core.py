@@ -62,12 +62,13 @@ def cut(wheel: Path, folder: Path, cache: Cache) -> None:
                             queue[names[dll]] = members[dll.lower()]
                         overwrite_name(image, imported.name_offset, dll, names[dll])
     if python:
-        exports = zig.definition(STUB_FILE, map(_stand_in, sorted(python)))
+        exports = zig.definition(STUB_FILE, map(stand_in, sorted(python)))
         stub = zig.build(_STUB_SOURCE, STUB_FILE, cache, generated={"exports.def": exports})
         files.link_or_copy(stub, folder / STUB_FILE)
 
 
-def _stand_in(symbol: str) -> str:
+def stand_in(symbol: str) -> str:
+    """The line of a .def file that maps one of Python's symbols to no_python.c."""
     if _PYTHON_DATA.match(symbol):
         return f"{symbol}=python_data DATA"
     return f"{symbol}={'python_is_absent' if symbol == 'Py_IsInitialized' else 'python_was_called'}"

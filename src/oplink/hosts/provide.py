@@ -6,6 +6,7 @@ from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.pin import Pin
 from oplink.hosts.cores import Core, core_from_pin, unix_core
 from oplink.hosts.cut_core import cut_core
+from oplink.hosts.java_natives import made_core
 from oplink.hosts.plan import Runner
 from oplink.hosts.python_packages import python_core
 from oplink.hosts.python_runner import python_runner
@@ -23,6 +24,8 @@ def own_core(host: Host, cache: Cache) -> Core:
     pin = host.archives[WINDOWS]
     if host.traits.is_python:
         return python_core(pin, cache)
+    if host.natives:
+        return made_core(host, host.natives, cache)
     return cut_core(pin, cache) if host.traits.cut_from_wheel else core_from_pin(pin, cache)
 
 
@@ -39,7 +42,8 @@ def link_core(host: Host, platform: Platform, cache: Cache) -> Core:
 
 def core_pins(host: Host, platform: Platform) -> list[Pin]:
     hosts = (host, link_host(host)) if host.traits.in_catalog else ()
-    return list(dict.fromkeys(one.archives[platform] for one in hosts))
+    binding = [host.natives.binding] if host.natives and platform == WINDOWS else []
+    return [*dict.fromkeys(one.archives[platform] for one in hosts), *binding]
 
 
 def start_host(host: Host, platform: Platform, core: Core, cache: Cache) -> Runner:

@@ -12,6 +12,7 @@ from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import tools
 from oplink.hosts.cores import core_from_pin
+from oplink.hosts.java_natives import class_path_entry
 from oplink.hosts.plan import Runner
 from oplink.hosts.python_packages import python_of, requirements_of
 from oplink.process import Finished
@@ -37,8 +38,10 @@ def runner_pins(host: Host, platform: Platform) -> list[Pin]:
 
 
 def class_path(host: Host, platform: Platform, cache: Cache) -> list[Path]:
-    core = () if host.traits.core_by_property else (host.archives[platform],)
-    return [cache.fetch(pin) for pin in (*host.jars, *core)]
+    jars = list(map(cache.fetch, host.jars))
+    if host.natives and platform == WINDOWS:
+        return [*jars, class_path_entry(host, host.natives, cache)]
+    return jars if host.traits.core_by_property else [*jars, cache.fetch(host.archives[platform])]
 
 
 def _unpacked(host: Host, machine: Machine, cache: Cache) -> Path:

@@ -117,7 +117,8 @@ def package(
 
 def _lines(wanted: Format, packed: Sequence[Packed], packing: Packing) -> list[Paste]:
     if not PACKAGERS[wanted].lines:
-        return [_cmake(one.manifest) for one in packed if one.manifest.kind == "core"]
+        cores = (one.manifest for one in packed if one.manifest.kind == "core")
+        return [_cmake(core) for core in cores if core.host.traits.cut_from_wheel]
     write = import_module(f"oplink.packages.{PACKAGERS[wanted].lines}").lines_to_paste
     try:
         return list(write(packed, packing))

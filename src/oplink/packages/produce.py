@@ -73,16 +73,27 @@ def produce(wanted: Wanted, delivery: Delivery, cache: Cache) -> Outcome:
     if delivery.formats and wanted.hosts:  # before a large model is read
         uses = [(host, one) for host in choice.hosts for one in wanted.platforms or [WINDOWS]]
         packages.check_formats(delivery.formats, uses)
-    return _deliver(_plan(wanted, choice, cache), delivery, choice, cache)
+    plan = _plan(wanted, choice, cache)
+    on_windows = WINDOWS in (wanted.platforms or [WINDOWS])
+    for host in (one for one in choice.hosts if one.natives and on_windows):
+        if choice.project or "maven" in delivery.formats:
+            plan = _with_core(plan, host, cache)
+        else:
+            cache.progress.log(f"On Windows {host.name} also needs `oplink core {host.name}`.")
+    return _deliver(plan, delivery, choice, cache)
 
 
 def produce_core(version: str, delivery: Delivery, cache: Cache) -> Outcome:
-    host = lookup.wheel_core(version)
+    host = lookup.made_cores().get(version) or lookup.wheel_core(version)
+    return _deliver(_with_core(_Plan((), lambda _: []), host, cache), delivery, Choice(), cache)
 
+
+def _with_core(plan: _Plan, host: Host, cache: Cache) -> _Plan:
     def build(options: Options) -> list[Bundle]:
-        return [build_core(host, options.out, cache, verify=options.verify)]
+        return [build_core(host, options.out, cache, verify=options.verify), *plan.build(options)]
 
-    return _deliver(_Plan([(host, WINDOWS)], build), delivery, Choice(), cache)
+    sufficient = tuple(name for name in plan.sufficient if name != host.name)
+    return _Plan([(host, WINDOWS), *plan.uses], build, plan.targets, sufficient)
 
 
 def targets_of(wanted: Wanted, choice: Choice, cache: Cache) -> Sequence[Target]:

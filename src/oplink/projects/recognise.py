@@ -26,6 +26,8 @@ class Recognised:
     place: Place
     platforms: tuple[Platform, ...] = ()
     note: str = ""
+    unreleased: tuple[Dependency, ...] = ()
+    """The Windows jars that the project names, where oplink makes one in upstream's place."""
 
     def __str__(self) -> str:
         return f"{self.host.name if self.host else 'a core'} in {self.place}"
@@ -140,7 +142,12 @@ def _of_dependencies(known: list[tuple[Dependency, Package]], project: Path) -> 
         if platform in host.archives
         and any(rule.all_platforms or one.classifier == platform for _, one, rule in found)
     )
-    return Recognised(host, dependency.place, platforms, _note(host, dependency, rule))
+    named = (one for _, one, _ in found if one.classifier == WINDOWS and not one.place.member)
+    unreleased = tuple(named) if host.natives else ()
+    if host.natives and platforms:  # there is no Windows jar for the project to name
+        platforms = tuple(dict.fromkeys([WINDOWS, *platforms]))
+    note = _note(host, dependency, rule)
+    return Recognised(host, dependency.place, platforms, note, unreleased)
 
 
 def _version(dependency: Dependency) -> str:
@@ -168,7 +175,8 @@ def _host(dependency: Dependency, rule: Package, cores: set[str]) -> Host:
             f"{dependency.place}: the catalog has no host for {_label(dependency)} {version}.",
             f"The project's core is that of {alike[-1]}: give --host {alike[-1]}."
             if alike
-            else "Give its Windows core to --core, or move to a host that `oplink list` shows.",
+            else names.past_the_last(version, family)
+            or "Give its Windows core to --core, or move to a host that `oplink list` shows.",
         )
     return found[-1]
 

@@ -61,7 +61,7 @@ def _paperwork_of_sources(job: Job) -> Staged:
         trees.fill_workspace(target, folder := job.lib / "sources", (), cache)
     staged = Staged(
         licences=trees.licence_texts(source.licences, folder),
-        left_out=[Omission(item.library, item.reason) for item in target.release.left_out],
+        left_out=[Omission(item.library, item.reason) for item in target.left_out],
     )
     pins = route_of(target).pins(target)
     # The route compiles against the headers that it downloads, whatever the host.

@@ -2,16 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from zipfile import ZipFile
 
 from oplink import __version__, files
 from oplink.bundles import sbom
 from oplink.bundles.manifest import Manifest
-from oplink.bundles.pack import Contents, Member, own_licence, write_zip
+from oplink.bundles.pack import Contents, Member, date_of, own_licence, write_zip
 from oplink.bundles.readme import readme
+from oplink.hosts.java_natives import FOLDER
 from oplink.packages import packing
 from oplink.packages.java.pom import Artifact, Publisher, pom
 
@@ -27,13 +29,15 @@ class Jar:
     artifact: Artifact
     contents: Contents
     pom: bytes
+    dates: Mapping[str, datetime] | None = None
 
     def write(self, path: Path) -> None:
         """The POM or the jar, by the suffix."""
         if path.suffix == ".pom":
             return files.write_whole(path, self.pom)
         # Every job of a release writes the loader, so not even its zlib may show in the bytes.
-        return write_zip(path, self.contents, compress=self.artifact.name != LOADER)
+        compress = self.artifact.name != LOADER
+        return write_zip(path, self.contents, compress=compress, dates=self.dates)
 
 
 def _numbered(make: Callable[[str], Jar]) -> Jar:
@@ -58,6 +62,8 @@ def artifact_of(manifest: Manifest, group: str, number: str, *, platform: bool =
 
 def of_bundle(manifest: Manifest, bundle: ZipFile, publisher: Publisher, loader: Artifact) -> Jar:
     """All but the index sits in a folder named for the contents, so that fat jars lose nothing."""
+    if manifest.kind == "core":
+        return _of_natives(manifest, bundle, publisher)
     hashes = sbom.lib_hashes(manifest)
 
     def make(number: str) -> Jar:
@@ -82,6 +88,30 @@ def of_bundle(manifest: Manifest, bundle: ZipFile, publisher: Publisher, loader:
         }
         about = f"{packing.description(manifest)} For {manifest.platform}."
         return Jar(own, contents, pom(own, about, manifest.licence, publisher.homepage, [loader]))
+
+    return _numbered(make)
+
+
+def _of_natives(manifest: Manifest, bundle: ZipFile, publisher: Publisher) -> Jar:
+    """The native jar that upstream has not released. TF Java unpacks it, and not the loader."""
+    places = {file: f"{FOLDER}/{packing.file_name(file)}" for file in sbom.lib_hashes(manifest)}
+    hashes = {places[file]: digest for file, digest in sbom.lib_hashes(manifest).items()}
+
+    def make(number: str) -> Jar:
+        own = artifact_of(manifest, publisher.group, number)
+        papers = {
+            "README.md": readme(manifest, "jar"),
+            sbom.FILE: sbom.document(_component(own, manifest.licence), hashes, manifest.inputs),
+            **packing.papers(manifest, bundle),
+        }
+        contents: Contents = {
+            _JAR_MANIFEST: _jar_manifest(_module(manifest), manifest.platform),
+            **{f"META-INF/oplink-core/{name}": content for name, content in papers.items()},
+            **{place: Member(bundle, file) for file, place in places.items()},
+        }
+        text = pom(own, packing.description(manifest), manifest.licence, publisher.homepage)
+        # JavaCPP keeps what it unpacked from a fat jar of one name while size and date agree.
+        return Jar(own, contents, text, {place: date_of(one) for place, one in hashes.items()})
 
     return _numbered(make)
 

@@ -31,7 +31,10 @@ def lines_to_paste(packed: Sequence[Packed], packing: Packing) -> Iterator[Paste
         yield Paste("In pom.xml, under <dependencies>", _maven_dependency(*wanted.values()))
         needs = _gradle_dependencies(".gradle", wanted.values(), ())
         yield Paste("In build.gradle", gradle_repository(".gradle", root, ()) + needs)
-    yield Paste("Before the first graph, tensor or model", "oplink.OpLibraries.load();\n")
+    for one in project.found.unreleased if project and "core" in wanted else ():
+        yield Paste("Delete this dependency, which upstream has not released", f"{one}\n")
+    if any(one.manifest.kind == "ops" for one in packed):
+        yield Paste("Before the first graph, tensor or model", "oplink.OpLibraries.load();\n")
 
 
 def maven_url(repository: PurePath, base: str = "file:///${project.basedir}/") -> str:

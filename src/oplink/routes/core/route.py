@@ -9,6 +9,8 @@ from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
 from oplink.hosts.cores import Core
 from oplink.hosts.cut_core import CORE_FILE, companions
+from oplink.hosts.provide import core_pins
+from oplink.routes.core import java
 from oplink.routes.core.headers import c_headers
 from oplink.routes.job import Staged
 from oplink.routes.provenance import Input
@@ -18,13 +20,17 @@ _CMAKE_FILES = Path(__file__).with_name("cmake_package")
 
 
 def pins(host: Host) -> list[Pin]:
-    """The core's wheel, and then the wheel with its headers if that is another."""
+    """The core's wheel, and then whatever else the bundle is made from."""
+    if host.natives:
+        return [*core_pins(host, WINDOWS), *host.jars]
     lender = lookup.host(host.c_headers or host.name)
     return list(dict.fromkeys(one.archives[WINDOWS] for one in (host, lender)))
 
 
 def stage(host: Host, core: Core, lib: Path, cache: Cache) -> Staged:
     """All that the bundle holds beside `core`. New files go into `lib`."""
+    if host.natives:
+        return java.stage(host, host.natives, core, cache)
     wheels = pins(host)
     with core.open() as image:
         zig.import_library(image, CORE_FILE, lib / "tensorflow.lib", cache)

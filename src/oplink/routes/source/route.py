@@ -155,7 +155,7 @@ def _collect(job: Job, outputs: Mapping[str, list[Path]]) -> Staged:
             "In `targets`, name cc_binary rules that have linkshared = True.",
         )
     names = library_names(list(built))
-    reasons = {item.library: item.reason for item in job.target.release.left_out}
+    reasons = {item.library: item.reason for item in job.target.left_out}
     staged = Staged(left_out=[Omission(name, reason) for name, reason in reasons.items()])
     for origin in sorted(built, key=names.__getitem__):
         if (name := names[origin]) not in reasons and job.wants(name):

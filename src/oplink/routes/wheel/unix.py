@@ -38,11 +38,12 @@ def stage(job: Job) -> Staged:
         raise InputError(f"{wheel.file_name} holds no op library.", "Check the recipe.")
     core = read_file(job.core.path, platform)
     staged = Staged(licences=licences, inputs=[Input.of(wheel)])
+    reasons = {item.library: item.reason for item in job.target.left_out}
     for origin in sorted(names, key=names.__getitem__):
         name, library, data = names[origin], binaries[origin], members[origin]
         if not job.wants(name):
             continue
-        if reason := _why_left_out(library, core):
+        if reason := reasons.get(name) or _why_left_out(library, core):
             staged.left_out.append(Omission(name, reason))
             continue
         data, cures = patched(data, origin)

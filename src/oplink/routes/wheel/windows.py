@@ -53,7 +53,7 @@ def stage(job: Job) -> Staged:
     if not found:
         raise InputError(f"{wheel.file_name} holds no op library.", "Check the recipe.")
     names = library_names([binary.origin for binary in found])
-    reasons = {item.library: item.reason for item in target.release.left_out}
+    reasons = {item.library: item.reason for item in target.left_out}
     staged = Staged(licences=licences, inputs=[Input.of(wheel)])
     ready: dict[Binary, Relinked] = {}
     blocked: dict[Binary, Gap] = {}

@@ -58,7 +58,7 @@ def _core(manifest: Manifest) -> Iterator[str]:
         "licence": (manifest.licence, "Apache-2.0"),
         "platform": (manifest.platform, WINDOWS),
         "route": (manifest.route, CORE_ROUTE),
-        "host.kind": (host.kind, "core"),
+        "host.kind": (host.kind, "tfjava" if host.name.startswith("tfjava-") else "core"),
         "host.core": (host.core, CORE_FILE),
         "libraries": ([library.name for library in manifest.libraries], []),
     }
