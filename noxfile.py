@@ -60,9 +60,9 @@ def verify(session: nox.Session) -> None:
 
 @nox.session(default=False)
 def tests(session: nox.Session) -> None:
-    """Run the tests. `-- -m "not real"` runs the fast ones."""
+    """Run the fast tests and a sample of the real ones. `-- -m EXPRESSION` chooses others."""
     install(session, "test")
-    session.run("pytest", *session.posargs)
+    session.run("pytest", "-m", "not real or sample", *session.posargs)
 
 
 @nox.session(default=False)

@@ -20,7 +20,6 @@ from oplink.toolchains.machine import machine_for
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-SKIPPED = "oplink/skipped"
 SLOWEST = (
     "tests/routes/source/test_source_route.py",
     "tests/test_windows_python.py",
@@ -39,20 +38,7 @@ SLOWEST = (
 )
 
 
-def pytest_addoption(parser):
-    parser.addoption("--last-skipped", action="store_true", help="Run what the last run skipped.")
-
-
-def pytest_terminal_summary(terminalreporter, config):
-    if hasattr(config, "cache") and not config.getoption("--last-skipped"):
-        skipped = terminalreporter.stats.get("skipped", [])
-        config.cache.set(SKIPPED, [report.nodeid for report in skipped])
-
-
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--last-skipped"):
-        skipped = tuple(config.cache.get(SKIPPED, []))
-        items[:] = [item for item in items if item.nodeid.startswith(skipped)]
     # In a parallel run the slowest files start first, so that no worker ends alone.
     if hasattr(config, "workerinput"):
         places = {config.rootpath / name: place for place, name in enumerate(SLOWEST)}

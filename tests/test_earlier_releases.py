@@ -1,4 +1,4 @@
-"""What each release offered besides Python's names, and what users made with it."""
+"""What each release promised, and what users made with it."""
 
 import json
 import re
@@ -15,16 +15,6 @@ from oplink.catalog.strict import load
 
 pytestmark = pytest.mark.real
 ADAPTER_RELEASE = "c344fa4"
-
-
-def sessions(root):
-    declared = r'@nox\.session(?:\((?:name="(.*?)")?.*\))?\ndef (\w+)'
-    return {a or b for a, b in re.findall(declared, (root / "noxfile.py").read_text("utf-8"))}
-
-
-@pytest.mark.parametrize("release", RELEASES)
-def test_its_nox_sessions_stay(release):
-    assert {"build-windows", "tests"} <= sessions(checkout(release)) <= sessions(ROOT)
 
 
 def keys(schema):

@@ -12,11 +12,13 @@ import pytest
 from support.tools import manifest_of, oplink, require, unzip
 
 from oplink import files
+from oplink.binary.pe import Image
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.errors import RunError
 from oplink.hosts.plan import Step, follow
 from oplink.hosts.provide import start_host
+from oplink.linking.relink import relink
 from oplink.resources import RECIPES
 from oplink.runcheck.check import run_check
 
@@ -70,7 +72,7 @@ def test_nothing_is_known_to_be_broken(main_job):
     assert "broken:" not in table
 
 
-def test_a_second_build_does_nothing_but_mends_a_changed_zip(main_job):
+def test_a_second_build_does_nothing_but_repair_a_changed_zip(main_job):
     dist = main_job[0]
     assert "5 of 5 up to date" in oplink("build", env=NO_MSVC, cwd=dist.parent).stdout
     (path,) = dist.glob("*0.3.3*.zip")
@@ -103,14 +105,26 @@ def test_the_user_s_failure_and_then_the_success(main_job, wheel_of, core_of, ca
     assert run_check(runner, dll, model, target.answers_folder, cache).passed == tuple(model)
 
 
-def test_wordpiece_fails_the_check_unless_the_recipe_declares_it(
-    main_job, core_of, cache, tmp_path
+def test_wordpiece_fails_the_check_without_its_binary_patch(
+    windows, wheel_of, core_of, cache, tmp_path
 ):
     (target,) = lookup.select(chosen=[lookup.host("tfjava-0.3.3")])
-    runner = start_host(target.host, WINDOWS, core_of("tfjava-0.3.3"), cache)
-    dll = unzip(main_job[0] / f"{target.name}.zip", tmp_path) / "lib/wordpiece_tokenizer.dll"
+    core, dll = core_of("tfjava-0.3.3"), tmp_path / "wordpiece_tokenizer.dll"
+    wheel = unzip(wheel_of("tensorflow-text==2.4.3"), tmp_path / "wheel")
+    original = Image(next(wheel.rglob("_wordpiece_tokenizer.so")).read_bytes(), dll.name)
+    with core.open() as image:
+        dll.write_bytes(relink(original, image, core.name).image.data)
+    runner = start_host(target.host, WINDOWS, core, cache)
     with pytest.raises(RunError, match="using the wrong type"):
         run_check(runner, {dll.stem: dll}, target.answers.cases, target.answers_folder, cache)
+
+
+@pytest.mark.sample
+def test_the_adapter_links_to_a_real_core_with_no_wine(tmp_path):
+    args = ("--host", "tfjava-1.1.0", "--no-verify", "--out", tmp_path)
+    oplink("build", *args, env={"OPLINK_WINE": "none"})
+    manifest = manifest_of(next(tmp_path.glob("*.zip")))
+    assert (manifest["status"], len(manifest["libraries"])) == ("link-checked, not run", 23)
 
 
 @pytest.mark.parametrize(("host", "count"), [("tfjava-0.4.2", 2), ("tfjava-0.5.0", 5)])

@@ -43,6 +43,7 @@ def test_from_an_error_to_a_model_that_agrees_with_linux(windows, tmp_path):
     assert "<groupId>oplink</groupId>" in pom
 
 
+@pytest.mark.sample
 def test_the_example_of_the_readme(windows, tmp_path):
     require(windows.name == "wine", "the README shows a run under Wine")
     (block,) = blocks((ROOT / "README.md").read_text("utf-8"), "console")

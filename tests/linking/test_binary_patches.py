@@ -63,6 +63,7 @@ def test_a_target_that_keeps_a_fault_lacks_only_that_faults_cases():
 
 
 @pytest.mark.real
+@pytest.mark.sample
 def test_each_patch_fits_a_pinned_library_and_cures_it_once():
     wheels = [(version, WINDOWS) for version in ("2.4.1", "2.7.3", "2.8.1", "2.8.2", "2.9.0")]
     wheels += [("2.10.0", WINDOWS), ("2.16.1", "linux-x86_64"), ("2.18.1", "linux-x86_64")]

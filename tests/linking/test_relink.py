@@ -124,6 +124,7 @@ def test_a_wrong_core(tmp_path, name, data, words):
 
 
 @pytest.mark.real
+@pytest.mark.sample
 def test_a_real_wheel_twice_over(wheel_of, core_of, tmp_path):
     core = core_of("tfjava-0.3.3").path
     oplink("relink", wheel_of("tensorflow-text==2.4.3"), "--core", core, "--out", tmp_path / "a")
@@ -136,6 +137,7 @@ def test_a_real_wheel_twice_over(wheel_of, core_of, tmp_path):
 
 
 @pytest.mark.real
+@pytest.mark.sample
 def test_a_core_of_another_version(wheel_of, core_of, tmp_path):
     args = ("--core", core_of("tfjava-0.5.0").path, "--out", tmp_path / "out")
     message = oplink("relink", wheel_of("tensorflow-text==2.4.3"), *args, code=5).stderr

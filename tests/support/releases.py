@@ -9,7 +9,7 @@ from oplink.cache.store import Cache
 from support.tools import oplink, require
 
 ROOT = Path(__file__).parents[2]
-RELEASES = ["4e095e8", "c344fa4"]
+RELEASES = ["4e095e8", "c344fa4", "9af5707"]
 
 
 def checkout(commit):

@@ -37,6 +37,7 @@ def test_the_characters_that_differed_get_the_answers_of_linux(cache, tmp_path):
 
 
 @pytest.mark.parametrize(("host", "count"), [("core-2.7.4", 1), ("core-2.22.0", 6)])
+@pytest.mark.sample
 def test_the_changed_dlls_keep_the_rules_that_only_real_windows_checks(cache, host, count):
     target, changed = target_of(host), 0
     for binary in upstream_libraries(target.recipe, cache)[0].values():

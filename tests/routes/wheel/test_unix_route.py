@@ -19,6 +19,7 @@ def left_out(manifest):
 @pytest.mark.parametrize(
     ("host", "version", "count"), [("tfjava-0.3.3", "2.4.3", 13), ("tfjava-1.1.0", "2.18.1", 23)]
 )
+@pytest.mark.sample
 def test_text_runs_in_linux_tf_java(built, host, version, count):
     require(why_not(LINUX) is None, "needs x86-64 Linux")
     bundle = built("build", "--host", host, "--platform", LINUX)
@@ -29,6 +30,8 @@ def test_text_runs_in_linux_tf_java(built, host, version, count):
     assert libraries["lib/sentencepiece_tokenizer.so"] == "run"
     assert libraries["lib/wordpiece_tokenizer.so"] == "run"
     assert manifest["known_broken"] == manifest["support"] == []
+    patched = {"fast-sentencepiece-many-rows", "fast-wordpiece-unknown-marks"}
+    assert (patched <= set(manifest["cases"])) == (version == "2.18.1")
     assert all("Python extension" in reason for reason in left_out(manifest).values())
     oplink("verify", bundle, "--require-run")
 
@@ -49,6 +52,8 @@ def test_arm_bundles_hold_upstreams_files_under_plain_names(built, wheel_of, pla
     manifest = manifest_of(bundle)
     assert (manifest["status"], len(manifest["libraries"])) == ("link-checked, not run", 23)
     assert "tflite_registrar" in left_out(manifest)
+    faulty = [item["library"] for item in manifest["known_broken"]]
+    assert faulty == ["fast_sentencepiece_tokenizer", "fast_wordpiece_tokenizer"]
     wheel = wheel_of("tensorflow-text==2.18.1", platform)
     with zipfile.ZipFile(bundle) as ours, zipfile.ZipFile(wheel) as theirs:
         for library in manifest["libraries"]:
