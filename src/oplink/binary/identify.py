@@ -8,13 +8,13 @@ from typing import Literal
 HEAD = 4096
 """How many leading bytes `identify` needs."""
 
-FileKind = Literal["pe", "elf", "macho", "zip", "gzip", "lfs", "text", "empty", "unknown"]
+FileFormat = Literal["pe", "elf", "macho", "zip", "gzip", "lfs", "text", "empty", "unknown"]
 
 _X86, _X64, _ARM, _ARM64 = "32-bit x86", "x86-64", "32-bit ARM", "ARM64"
 _PE = {0x14C: _X86, 0x8664: _X64, 0x1C0: _ARM, 0x1C4: _ARM, 0xAA64: _ARM64}
 _ELF = {3: _X86, 62: _X64, 40: _ARM, 183: _ARM64}
 _MACHO = {7: _X86, 0x1000007: _X64, 12: _ARM, 0x100000C: _ARM64}
-_WORDS: dict[FileKind, str] = {
+_WORDS: dict[FileFormat, str] = {
     "pe": "a Windows binary",
     "elf": "a Linux (ELF) binary",
     "macho": "a macOS (Mach-O) binary",
@@ -29,7 +29,7 @@ _WORDS: dict[FileKind, str] = {
 
 @dataclass(frozen=True)
 class Identity:
-    format: FileKind
+    format: FileFormat
     processor: str | None = None
     """None if the header is cut short or names an unknown processor."""
 

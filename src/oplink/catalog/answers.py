@@ -74,7 +74,7 @@ class Case(Strict, frozen=True):
     error: str | None = None
     """If set, the case must fail with a message that contains this."""
     tensorflow: Version | None = None
-    """The oldest TensorFlow on which it can pass. On earlier ones it is passed over."""
+    """The oldest TensorFlow on which it can pass. On earlier ones it is skipped."""
     since: Version | None = None
     """The first oplink whose bundles can pass it."""
 

@@ -22,7 +22,7 @@ Version = Annotated[str, Meta(pattern=r"^[0-9]+(\.[0-9]+)*[a-z0-9.]*\Z", max_len
 
 
 def parse_version(version: str) -> Parsed:
-    """Sorts 2.9 before 2.10, and 1.0.0-rc.1 before 1.0.0. An unknown suffix is passed over."""
+    """Sorts 2.9 before 2.10, and 1.0.0-rc.1 before 1.0.0. An unknown suffix is skipped."""
     try:
         return Parsed(version)
     except InvalidVersion:

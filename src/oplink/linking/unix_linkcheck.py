@@ -93,7 +93,7 @@ def _why_missing(library: SharedLibrary, core: SharedLibrary) -> str:
         return "It was built for another version or build of TensorFlow: choose another host."
     return (
         f"The core has the {theirs} libstdc++ ABI, and the library the {ours} one "
-        "(_GLIBCXX_USE_CXX11_ABI), so they disagree on std::string. No relinking mends that: "
+        "(_GLIBCXX_USE_CXX11_ABI), so they disagree on std::string. No relinking cures that: "
         "choose another host."
     )
 

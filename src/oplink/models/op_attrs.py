@@ -50,7 +50,7 @@ def since(versions: Collection[str]) -> str:
 
 
 def mismatches(usage: Usage, version: str) -> tuple[Mismatch, ...]:
-    """Ops that the version's core does not define are passed over."""
+    """Ops that the version's core does not define are skipped."""
     counts: Counter[tuple[str, str, Effect, str, tuple[str, ...]]] = Counter()
     for op, uses in usage.items():
         for attrs, nodes in uses.items() if version in definitions(op) else ():

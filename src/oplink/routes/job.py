@@ -86,7 +86,7 @@ Chore = Callable[[], object]
 """Slow work whose result stays in the cache. It runs in a thread, so it reports no progress."""
 
 
-class Route(Protocol):
+class RouteModule(Protocol):
     """A module that gets from a target to its libraries."""
 
     def prepare(self, target: Target, options: Options, cache: Cache) -> str:
