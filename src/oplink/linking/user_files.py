@@ -32,6 +32,8 @@ class Written:
     path: Path
     rules: tuple[str, ...]
     """What was changed, besides the name of the core."""
+    has_ops: bool
+    """False for a DLL that an op library only needs."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def relink_files(
 ) -> RelinkReport:
     """Write a checked DLL for each op library among the inputs, or nothing at all."""
     errors: list[OplinkError] = []
-    binaries = _read_all(inputs, core, out, errors)
+    binaries = read_binaries(inputs, core.name, out, errors)
     libraries = [binary for binary in binaries if _is_op_library(binary, core)]
     others = [binary for binary in binaries if binary not in libraries]
     libraries = _without_earlier_outputs(libraries, core, out)
@@ -78,7 +80,7 @@ def relink_files(
         path, result = out / names[binary], results[binary]
         outputs[path], cures = patched(bytes(result.image.data), binary.origin)
         rebinds = (rule.in_words for rule in result.rebinds)
-        written.append(Written(binary.origin, path, (*rebinds, *cures)))
+        written.append(Written(binary.origin, path, (*rebinds, *cures), binary in libraries))
     _write_all(outputs, binaries)
     return RelinkReport(tuple(written), tuple(errors))
 
@@ -107,13 +109,13 @@ def _not_an_op_library(binary: Binary) -> InputError:
     return InputError(f"{binary.origin} {why}, so it is not an op library.", "Leave it out.")
 
 
-def _read_all(
-    inputs: Sequence[Path], core: Core, out: Path, errors: list[OplinkError]
+def read_binaries(
+    inputs: Sequence[Path], core_name: str, out: Path, errors: list[OplinkError]
 ) -> list[Binary]:
     found: dict[tuple[str, bytes], Binary] = {}
     for path in inputs:
         try:
-            for origin, data in _read(path, core, out):
+            for origin, data in _read(path, core_name, out):
                 try:
                     binary = Binary(origin, Image(data, origin))
                     _ = binary.image.imports, binary.image.forwarders
@@ -126,10 +128,10 @@ def _read_all(
     return list(found.values())
 
 
-def _read(path: Path, core: Core, out: Path) -> Iterator[tuple[str, bytes]]:
+def _read(path: Path, core_name: str, out: Path) -> Iterator[tuple[str, bytes]]:
     def wanted(name: str) -> bool:
         file = name.rpartition("/")[2].lower()
-        is_core = rules().is_core(file) or file == core.name.lower()
+        is_core = rules().is_core(file) or file == core_name.lower()
         # macOS puts a `._` file of attributes beside each file that it zips or copies.
         return file.endswith(_SUFFIXES) and not is_core and not file.startswith("._")
 
