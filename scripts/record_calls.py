@@ -1,9 +1,9 @@
 """Record what the public API of upstream's Linux wheels gives, for the check of oplink's wheels.
 
-    python scripts/record_calls.py [EARLIER_VERSION...]
+    python scripts/record_calls.py RECIPE [EARLIER_VERSION...]
 
-It records 2.18.1, which stands for every release since 2.16, and then where each earlier release
-differs from that. It needs what record_answers.py needs.
+For tensorflow-text it records 2.18.1, which stands for every release since 2.16, and then where
+each earlier release differs from that. It needs what record_answers.py needs.
 """
 
 import json
@@ -11,26 +11,30 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from record_answers import CASE_VARIABLES, Environment, create_environment, select
 
 from oplink.catalog import lookup
-from oplink.packages.python.check import CALLS_FILE, EARLIER_CALLS_FILE, MODEL_GRAPH, PUBLIC_CALLS
+from oplink.packages.python.check import CALLS_FILE, EARLIER_CALLS_FILE, PROGRAM
 
-REQUIREMENT = "tensorflow-text==2.18.1"
-EARLIER = "text-calls"
+# The environment of the usual answers, and those of the earlier releases.
+ENVIRONMENTS = {
+    "tensorflow-text": ("tensorflow-text==2.18.1", "text-calls"),
+    "tensorflow-addons": ("addons-calls", None),
+}
 
 
-def record(environment: Environment, version: str, graph: Path) -> Any:
+def record(environment: Environment, version: str) -> Any:
     print(f"Recording {version}", flush=True)
+    subject = f"{environment.package}=={version}"
+    (target,) = lookup.select(environment.package, [lookup.host("python-2.22")])
     with tempfile.TemporaryDirectory(prefix="oplink-calls-") as scratch:
-        subject = [f"{environment.package}=={version}"]
-        python = create_environment(environment, subject, Path(scratch, "venv"))
-        argv = [python, PUBLIC_CALLS, graph, Path(scratch)]
-        subprocess.run(argv, env=os.environ | CASE_VARIABLES, check=True)
+        python = create_environment(environment, [subject], Path(scratch, "venv"))
+        argv = [python, target.folder / PROGRAM, target.answers_folder, Path(scratch)]
+        subprocess.run(argv, cwd=scratch, env=os.environ | CASE_VARIABLES, check=True)
         return json.loads(Path(scratch, "calls.json").read_bytes())
 
 
@@ -39,19 +43,20 @@ def write(path: Path, found: Mapping[str, Any]) -> None:
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
 
 
-def main(versions: Sequence[str]) -> None:
-    target, *_ = lookup.select(REQUIREMENT)
-    graph = target.answers_folder / MODEL_GRAPH
-    usual_file, earlier_file = target.folder / CALLS_FILE, target.folder / EARLIER_CALLS_FILE
+def main(recipe: str, *versions: str) -> None:
+    folder, (current, older) = lookup.recipe_folder(recipe), ENVIRONMENTS[recipe]
+    usual_file, earlier_file = folder / CALLS_FILE, folder / EARLIER_CALLS_FILE
     if not versions:
-        write(usual_file, record(*select(REQUIREMENT)[0], graph))
+        write(usual_file, record(*select(current)[0]))
+    if not older:
+        return
     usual, earlier = (json.loads(file.read_bytes()) for file in (usual_file, earlier_file))
-    for selector in [f"{EARLIER}=={version}" for version in versions] or [EARLIER]:
+    for selector in [f"{older}=={version}" for version in versions] or [older]:
         for environment, version in select(selector):
-            calls = record(environment, version, graph)
+            calls = record(environment, version)
             earlier[version] = {n: calls.get(n, {}) for n in usual if calls.get(n) != usual[n]}
             write(earlier_file, earlier)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

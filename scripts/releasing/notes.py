@@ -12,6 +12,7 @@ from oplink.catalog.hosts import PLATFORMS, parse_version, span
 from oplink.packages.dotnet import nupkg
 from oplink.packages.java import jar
 from oplink.packages.java.pom import GROUP
+from oplink.packages.python.repack import wheel_version
 from releasing.collect import MAVEN, NUGET, WHEELS
 from releasing.plan import audience
 
@@ -64,7 +65,7 @@ def _package(manifest: Manifest, names: Collection[str]) -> str:
     for number in sorted(set(re.findall(r"[0-9]{9}", " ".join(names)))):
         java = jar.artifact_of(manifest, GROUP, number)
         dotnet = nupkg.package_id(manifest), nupkg.package_version(manifest.version, number)
-        python = f"{manifest.version}+oplink.{number}"
+        python = wheel_version(manifest, number)
         if java.file_name("jar") in names:
             return f"`{java}`"
         if "{}.{}.nupkg".format(*dotnet) in names:

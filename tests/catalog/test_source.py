@@ -2,6 +2,7 @@ import msgspec
 import pytest
 
 from oplink.catalog import lookup
+from oplink.catalog.python_wheels import changes_for
 from oplink.catalog.source import Source
 from oplink.resources import PATCHES
 from oplink.routes.source import route as source_route
@@ -37,6 +38,8 @@ def test_the_recipes_use_exactly_the_patches_that_exist():
     used = {path for target in RELEASES.values() for path in source_trees.recipe_files(target)}
     adapters = [target.recipe.adapter for target in RELEASES.values() if target.recipe.adapter]
     used |= {PATCHES / name for adapter in adapters for name in adapter.python_patches}
+    wheels = (target for target in lookup.all_targets() if target.host.traits.is_python)
+    used |= {PATCHES / n for target in wheels for one in changes_for(target) for n in one.patches}
     assert used == set(PATCHES.rglob("*.*"))
 
 

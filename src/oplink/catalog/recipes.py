@@ -84,6 +84,8 @@ class Release(Strict, frozen=True):
     """The adapter also makes it for this and every later TensorFlow, outside Python."""
     unicode: tuple[LibraryName, ...] = ()
     """The sets of tables, in the recipe's `unicode` folder, that the adapter's libraries get."""
+    python_from: Minor | None = None
+    """It is also made for Python's TensorFlow, from this one on."""
 
     def __post_init__(self) -> None:
         force_setattr(self, "tensorflow", spelled_out(self.tensorflow))
@@ -102,8 +104,9 @@ class Release(Strict, frozen=True):
         return [patch for patch in self.binary_patches if patch.library == library]
 
     def adapts_to(self, host: Host) -> bool:
-        later = self.adapter_from and version_key(host.minor) >= version_key(self.adapter_from)
-        return (self.adapter and self.fits(host)) or bool(later and not host.traits.is_python)
+        first = self.python_from if host.traits.is_python else self.adapter_from
+        later = first and version_key(host.minor) >= version_key(first)
+        return (self.adapter and self.fits(host)) or bool(later)
 
 
 class Borrowed(Strict, frozen=True):

@@ -90,11 +90,11 @@ class Tools(Strict, frozen=True):
     old_vc_runtime: tuple[Pin, ...]
     python: tuple[Pin, ...] = ()
     """CPython, and then the DLLs of its standard library."""
-    older_python: dict[str, Pin] = {}
+    other_python: dict[str, Pin] = {}
 
     def python_of(self, version: str) -> tuple[Pin, ...]:
         """The packages that make up a minor version of CPython."""
-        return (self.older_python.get(version, self.python[0]), *self.python[1:])
+        return (self.other_python.get(version, self.python[0]), *self.python[1:])
 
 
 @cache

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from oplink import files
 from oplink.binary.pe import open_image
 from oplink.binary.version import core_version
@@ -13,7 +15,7 @@ from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
 from oplink.catalog.records import RECORDS
-from oplink.catalog.strict import load
+from oplink.catalog.strict import Strict, load
 from oplink.hosts.cores import Core, python_core_of
 
 REQUIREMENTS = RECORDS / "python-requirements.json"
@@ -21,14 +23,33 @@ REQUIREMENTS = RECORDS / "python-requirements.json"
 _UNUSED = re.compile(r"tensorflow/(include|xla_aot_runtime_src)/|.*\.lib$|[^/]+\.data/(?!p\w+lib/)")
 
 
+class Environments(Strict, frozen=True):
+    """What lock_python.py chose for the run check."""
+
+    wheels: dict[str, Pin]
+    hosts: dict[str, dict[str, tuple[str, ...]]]
+    """Host -> Python, oldest first -> the names of the wheels. TensorFlow's is the first."""
+
+
 @cache
-def _requirements() -> dict[str, tuple[Pin, ...]]:
-    return load(REQUIREMENTS, dict[str, tuple[Pin, ...]])
+def environments() -> Environments:
+    return load(REQUIREMENTS, Environments)
 
 
-def requirements_of(host: Host) -> tuple[Pin, ...]:
-    """What the host's TensorFlow and oplink's wheel require, as lock_python.py chose it."""
-    return _requirements()[host.name]
+def requirements_of(host: Host) -> list[Pin]:
+    """What the host's TensorFlow and oplink's wheels require."""
+    _, *names = environments().hosts[host.name][python_of(host)]
+    return [environments().wheels[name] for name in names]
+
+
+def in_each_python(host: Host) -> dict[str, Host]:
+    """The host with its wheel for each Python, oldest first. The catalog has the newest."""
+    locked = environments().hosts.get(host.name, {}) if host.traits.is_python else {}
+    pins = {python: environments().wheels[names[0]] for python, names in locked.items()}
+    return {
+        python: replace(host, tensorflow=pin.file_name.split("-")[1], archives={WINDOWS: pin})
+        for python, pin in pins.items()
+    }
 
 
 def python_of(host: Host) -> str:

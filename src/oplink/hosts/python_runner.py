@@ -34,8 +34,10 @@ def interpreter(
         "CONDA_DLL_SEARCH_MODIFICATION_ENABLE": "1",
         "TF_CPP_MIN_LOG_LEVEL": "2",
     }
-    if overrides := machine.env.get("WINEDLLOVERRIDES"):  # NumPy needs what Wine's own lacks
-        env["WINEDLLOVERRIDES"] = f"ucrtbase=n,b;{overrides}"
+    # NumPy needs what Wine's own C runtime lacks. Python 3.12 and later fail in Wine 8's WMI, and
+    # do without it.
+    if overrides := machine.env.get("WINEDLLOVERRIDES"):
+        env["WINEDLLOVERRIDES"] = f"ucrtbase=n,b;_wmi.pyd=;{overrides}"
     return home / "python.exe", replace(machine, env={**machine.env, **env})
 
 

@@ -105,7 +105,7 @@ def _plan(wanted: Wanted, choice: Choice, cache: Cache) -> _Plan:
     if wanted.model:
         planner = _model_planner(wanted, choice.hosts, cache)
     else:
-        planner = partial(_for_recipe, wanted, choice.hosts, cache)
+        planner = partial(_for_recipe, wanted, choice, cache)
     if wanted.platforms or not choice.platforms:
         return planner(list(dict.fromkeys(wanted.platforms or [WINDOWS])))
     return planner(_possible(choice.platforms, planner, cache))
@@ -129,9 +129,11 @@ def _possible(platforms: Sequence[Platform], planner: _Planner, cache: Cache) ->
 
 
 def _for_recipe(
-    wanted: Wanted, hosts: Sequence[Host], cache: Cache, platforms: Sequence[Platform]
+    wanted: Wanted, choice: Choice, cache: Cache, platforms: Sequence[Platform]
 ) -> _Plan:
-    targets = [t for p in platforms for t in lookup.select(wanted.recipe, hosts, p, wanted.route)]
+    recipes = [wanted.recipe] if wanted.recipe or not choice.recipes else list(choice.recipes)
+    selected = (lookup.select(r, choice.hosts, p, wanted.route) for p in platforms for r in recipes)
+    targets = [target for found in selected for target in found]
     return _Plan(_uses(targets), lambda options: build_all(targets, options, cache), targets)
 
 

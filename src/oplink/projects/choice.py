@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oplink.cache.store import Cache
-from oplink.catalog import lookup
-from oplink.catalog.hosts import WINDOWS, Host, Platform
+from oplink.catalog import index, lookup
+from oplink.catalog.hosts import WINDOWS, Host, Platform, span
 from oplink.errors import UsageError
 from oplink.hosts.cores import Core, file_core
 from oplink.hosts.provide import file_host
+from oplink.hosts.python_packages import in_each_python
 from oplink.projects.found import BuildTool
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ class Choice:
     project: "Project | None" = None
     platforms: tuple[Platform, ...] = ()
     """The platforms whose cores a project depends on, where it says."""
+    recipes: tuple[str, ...] = ()
+    """Those of which a Python project needs a wheel."""
 
     @property
     def build_tool(self) -> BuildTool | None:
@@ -93,4 +96,22 @@ def _of_project(path: Path, platforms: Sequence[Platform], cache: Cache) -> Choi
     cache.progress.log(f"Found {what} in {found.place}.")
     if found.note:
         cache.progress.log(found.note)
+    if found.host and found.host.traits.is_python:
+        choice = _of_python(found.host, path, cache)
     return replace(choice, project=project)
+
+
+def _of_python(host: Host, path: Path, cache: Cache) -> Choice:
+    """The host in the newest Python that the project allows, and the wheels that it needs."""
+    from oplink.projects.python.read import PythonProject  # slow to import
+
+    project, hosts = PythonProject(path), in_each_python(host)
+    allowed = project.pythons()
+    if not (fitting := [one for python, one in hosts.items() if python in allowed]):
+        cache.progress.warn(
+            f"The project's Python is {span(allowed)}, and {_described(host)} is for Python "
+            f"{span(hosts)}. Change one of the two."
+        )
+    names = {target.recipe.name for target in index.offered(host)}
+    offered = sorted(names, key=lambda name: (name != lookup.DEFAULT_RECIPE, name))
+    return Choice(tuple(fitting[-1:] or [host]), recipes=tuple(project.needs(offered)))

@@ -12,11 +12,12 @@ from oplink.bundles.sbom import lib_hashes
 from oplink.cache.store import Cache
 from oplink.catalog import lookup, records
 from oplink.catalog.answers import Case
-from oplink.catalog.hosts import Host
+from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.targets import Target
 from oplink.errors import InputError, RunError, UsageError
 from oplink.hosts import provide
 from oplink.hosts.cores import Core, read_core
+from oplink.hosts.python_packages import in_each_python
 from oplink.routes.adapter.dlls import known_broken
 from oplink.runcheck.check import RunReport, run_check
 from oplink.toolchains.machine import why_not
@@ -161,6 +162,9 @@ def _lacks_fixes(manifest: Manifest, later: Sequence[Case]) -> list[str]:
 def _claimed_host(bundle: Unpacked, given: Core | None) -> Host:
     claimed = bundle.manifest.host
     if known := lookup.hosts().get(claimed.name):
+        stated = {item.address for item in bundle.manifest.inputs}
+        alike = in_each_python(known).values()
+        known = next((one for one in alike if one.archives[WINDOWS].address in stated), known)
         bundle.require(provenance.against_host(bundle.manifest, known))
         return known
     if given is None:

@@ -3,6 +3,7 @@
 import functools
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,22 +11,30 @@ from pathlib import Path
 
 import pytest
 from packaging.markers import Marker
+from packaging.utils import parse_wheel_filename
 from support.linux_tensorflow import linux_python
-from support.python_wheels import page_blocks
+from support.python_wheels import PAGE
 from support.tools import oplink
 from support.wine_python import uv_for_windows
+from wheel.wheelfile import WheelFile
 
 from oplink import files
-from oplink.packages.python.installing import install_lines
+from oplink.packages.python.installing import install_lines, pins_to_change
+from oplink.projects.python.read import PythonProject
 from oplink.shell import command_lines
 
 PIP, VERSION = ["pip", "install", "--find-links"], "2.22.0+oplink.123456789"
 NEWEST = f"tensorflow_text-{VERSION}-py3-none-win_amd64.whl"
+THREE = [
+    Path("dist", NEWEST),
+    Path("dist/tensorflow_addons-0.23.0+oplink.tf2.22.123456789-py3-none-win_amd64.whl"),
+    Path("dist/tensorflow_io-0.31.0+oplink.tf2.22.123456789-py3-none-win_amd64.whl"),
+]
 PROJECT = """[project]
 name = "app"
 version = "0"
-requires-python = ">=3.11,<3.12"
-dependencies = ["tensorflow==2.15.1", "tensorflow-text==2.15.0"]
+requires-python = "=={python}.*"
+dependencies = [{dependencies}]
 """
 ON_WINDOWS = {
     "tensorflow": "2.15.1",
@@ -34,33 +43,83 @@ ON_WINDOWS = {
 }
 
 
-def lines(tool, wheel, folder=None):
-    return [paste.text.strip() for paste in install_lines(wheel, tool, folder)]
+def lines(tool, wheels, folder=None):
+    return [paste.text.strip() for paste in install_lines(wheels, tool, folder)]
 
 
-@pytest.mark.parametrize("tool", [None, "uv", "poetry"])
-def test_the_page_has_the_lines_that_a_build_prints(tool, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("tool", "count"), [(None, 2), ("uv", 1)])
+def test_the_page_has_the_lines_that_a_build_prints(tool, count, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = "".join(page_blocks("sh") + page_blocks("toml"))
-    assert [line for line in lines(tool, Path("dist", NEWEST), Path()) if line not in page] == []
+    page = PAGE.read_text("utf-8")
+    printed = "\n".join(lines(tool, THREE[:count], Path())).splitlines()
+    assert [line for line in printed if line not in page] == []
 
 
 @pytest.mark.parametrize("folder", ["my wheels", "it's $HOME", "Jürgen & `co`"])
 def test_a_folder_s_name_stays_one_word(folder, tmp_path):
     wheel = tmp_path / folder / NEWEST
-    assert tomllib.loads(lines("uv", wheel, tmp_path)[0])["tensorflow-text"]["path"] == (
+    assert tomllib.loads(lines("uv", [wheel], tmp_path)[1])["tensorflow-text"]["path"] == (
         f"{folder}/{NEWEST}"
     )
-    (line,) = lines("pip", Path(folder, NEWEST))
+    (line,) = lines("pip", [Path(folder, NEWEST)])
     assert line.splitlines() == command_lines([*PIP, folder, "tensorflow-text==" + VERSION])
+
+
+def pins(folder, name, text, python="3.13"):
+    """What a project of one file is told to change, for a wheel with these requirements."""
+    required = ["numpy<2.6", "typeguard (<3.0.0,>=2.7)", 'old<1; python_version < "3.12"']
+    required.append("tool<1; extra == 'tests'")
+    wheel = folder / THREE[1].name
+    with WheelFile(wheel, "w") as archive:
+        archive.writestr(
+            f"{archive.dist_info_path}/METADATA", "".join(f"Requires-Dist: {r}\n" for r in required)
+        )
+    (folder / name).write_text(text)
+    found = pins_to_change([wheel], PythonProject(folder), python)
+    return [f"{one.where}: {one.text.strip()}" for one in found]
+
+
+@pytest.mark.parametrize(
+    ("pin", "new"),
+    [
+        ("numpy==2.6.0", "numpy<2.6"),
+        ("numpy>=2.6", "numpy<2.6"),
+        ("numpy==2.6.*", "numpy<2.6"),
+        ("typeguard~=4.1", "typeguard<3.0.0,>=2.7"),
+        ("typeguard<2.7", "typeguard<3.0.0,>=2.7"),
+        ("tensorflow-addons==0.22.0", "tensorflow-addons==0.23.0"),
+        ("tensorflow-addons==0.23.0+oplink.2", "tensorflow-addons==0.23.0"),
+        *((pin, None) for pin in ("numpy", "numpy>2.5", "numpy==2.*", "numpy!=2.5.0,>=2.5")),
+        *((pin, None) for pin in ("tensorflow-addons>=0.20", "tensorflow-addons==0.23.0")),
+        *((pin, None) for pin in ("numpy==2.6.0; sys_platform == 'linux'", "old==2", "tool==2")),
+    ],
+)
+def test_a_pin_that_leaves_no_version_is_named(pin, new, tmp_path):
+    expected = [f"In requirements.txt, line 2, in place of {pin}: {new}"] if new else []
+    assert pins(tmp_path, "requirements.txt", f"tensorflow==2.22.0\n{pin}\n") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "new"),
+    [
+        ("pyproject.toml", '[project]\ndependencies = ["NumPy>=2.6"]', "numpy<2.6"),
+        ("pyproject.toml", '[tool.pdm.dev-dependencies]\na = ["numpy>=2.6"]', "numpy<2.6"),
+        ("pyproject.toml", '[tool.poetry.dependencies]\nnumpy = "^2.6"', 'numpy = "<2.6"'),
+        ("Pipfile", '[packages]\nnumpy = "==2.6.0"', 'numpy = "<2.6"'),
+    ],
+)
+def test_each_tool_s_pin_is_changed_in_its_own_syntax(name, text, new, tmp_path):
+    (found,) = pins(tmp_path, name, text)
+    assert found.startswith(f"In {name}, line 2, in place of numpy")
+    assert found.endswith(f": {new}")
 
 
 @pytest.fixture(scope="module")
 def wheel_for(tmp_path_factory):
     @functools.cache
-    def build(minor):
+    def build(minor, recipe="tensorflow-text"):
         out = tmp_path_factory.mktemp("wheel")
-        oplink("build", "--host", f"python-{minor}", "--no-verify", "--out", out)
+        oplink("build", recipe, "--host", f"python-{minor}", "--no-verify", "--out", out)
         return next(out.glob("*.whl"))
 
     return build
@@ -68,7 +127,7 @@ def wheel_for(tmp_path_factory):
 
 def resolved(python, wheel, folder, *more):
     """What the pip line installs on Windows, with `more` on it."""
-    _, _, *options, pinned = shlex.split(lines("pip", wheel)[0])
+    _, _, *options, pinned = shlex.split(lines("pip", [wheel])[0])
     (folder / "wanted.txt").write_text("\n".join([pinned, *more]))
     options += ["--no-header", "--no-annotate", "-o", folder / "found.txt"]
     uv_for_windows(python, "compile", folder / "wanted.txt", *options)
@@ -94,17 +153,21 @@ def test_the_oldest_resolves_on_each_python(python, wheel_for, tmp_path):
     assert (found["tensorflow-intel"][:5], found["numpy"][:2]) == ("2.11.", "1.")
 
 
-@pytest.fixture
-def wheel(wheel_for, tmp_path):
-    """In a project that is in `tmp_path`."""
-    (tmp_path / "pyproject.toml").write_text(PROJECT)
-    files.link_or_copy(wheel_for("2.15"), tmp_path / "our wheels" / wheel_for("2.15").name)
-    return tmp_path / "our wheels" / wheel_for("2.15").name
+def placed(folder, *wheels):
+    for wheel in wheels:
+        files.link_or_copy(wheel, folder / "our wheels" / wheel.name)
+    return [folder / "our wheels" / wheel.name for wheel in wheels]
+
+
+def versions(wheels):
+    return {
+        name: str(version) for name, version, *_ in (parse_wheel_filename(w.name) for w in wheels)
+    }
 
 
 def run(python, folder, line):
     env = {"POETRY_VIRTUALENVS_CREATE": "false", "POETRY_KEYRING_ENABLED": "false"}
-    env |= {"UV_PYTHON": sys.executable}
+    env |= {"UV_PYTHON": sys.executable, "PDM_PYTHON": sys.executable, "PDM_CHECK_UPDATE": "0"}
     subprocess.run([python, "-m", *shlex.split(line)], cwd=folder, env=os.environ | env, check=True)
 
 
@@ -120,31 +183,61 @@ def locked(file, table, marker, platform):
 
 
 @pytest.mark.real
-def test_uv_takes_it_on_windows_alone(wheel, tmp_path):
-    source, command = lines("uv", wheel, tmp_path)
-    (tmp_path / "pyproject.toml").write_text(f"{PROJECT}[tool.uv.sources]\n{source}\n")
-    run(sys.executable, tmp_path, f"{command} --no-sync")
+def test_uv_takes_them_on_windows_alone(wheel_for, tmp_path):
+    wheels = placed(tmp_path, wheel_for("2.15"), wheel_for("2.15", "tensorflow-addons"))
+    listed, sources, _ = lines("uv", wheels, tmp_path)
+    text = PROJECT.format(python="3.11", dependencies=f'"tensorflow==2.15.1",\n{listed}')
+    (tmp_path / "pyproject.toml").write_text(f"{text}[tool.uv.sources]\n{sources}\n")
     run(sys.executable, tmp_path, "uv export --quiet -o pylock.toml")
     lock = tmp_path / "pylock.toml", "packages", "marker"
-    assert locked(*lock, "win32").items() >= ON_WINDOWS.items()
-    assert locked(*lock, "win32")["tensorflow-text"] == wheel.name.split("-")[1]
-    assert locked(*lock, "linux")["tensorflow-text"] == "2.15.0"
+    assert locked(*lock, "win32").items() >= (ON_WINDOWS | versions(wheels)).items()
+    theirs = {"tensorflow-text": "2.15.0", "tensorflow-addons": "0.23.0"}
+    assert locked(*lock, "linux").items() >= theirs.items()
+
+
+@pytest.fixture
+def wheels(wheel_for, tmp_path):
+    """Not for 2.15, whose wheels of upstream's Poetry cannot resolve on any system."""
+    return placed(tmp_path, wheel_for("2.22"), wheel_for("2.22", "tensorflow-addons"))
 
 
 @pytest.mark.real
 @pytest.mark.parametrize("in_project", [True, False])
-def test_poetry_takes_it_on_windows_alone(in_project, wheel_for, tmp_path):
-    """Not with 2.15, whose wheels of upstream's Poetry cannot resolve on any system."""
-    wheel = tmp_path / "our wheels" / wheel_for("2.20").name
-    files.link_or_copy(wheel_for("2.20"), wheel)
-    text = PROJECT.partition("dependencies")[0] + 'dependencies = ["text"]\n' * in_project
+def test_poetry_takes_them_on_windows_alone(in_project, wheels, tmp_path):
+    text = PROJECT.format(python="3.11", dependencies='"text"')
+    text = text if in_project else text.partition("dependencies")[0]
     (tmp_path / "pyproject.toml").write_text(text)
-    entry, *listed, commands = lines("poetry", wheel, tmp_path)
+    entry, *listed, commands = lines("poetry", wheels, tmp_path)
     assert bool(listed) == in_project
     text = text.replace('"text"', "".join(listed))
     (tmp_path / "pyproject.toml").write_text(f"{text}[tool.poetry.dependencies]\n{entry}\n")
     run(linux_python("poetry==2.5.3"), tmp_path, commands.splitlines()[0])
     lock = tmp_path / "poetry.lock", "package", "markers"
-    ours = wheel.name.split("-")[1]
-    assert locked(*lock, "win32")["tensorflow-text"] == ours
-    assert locked(*lock, "linux")["tensorflow-text"] == ours.partition("+")[0]
+    assert locked(*lock, "win32").items() >= versions(wheels).items()
+    assert locked(*lock, "linux")["tensorflow-text"] == "2.22.0"
+
+
+@pytest.mark.real
+@pytest.mark.exhaustive
+def test_poetry_resolves_once_the_named_pin_is_changed(wheel_for, tmp_path):
+    sample = Path(__file__).parents[2] / "data/python-projects/poetry-pins-gcs/pyproject.toml"
+    project, wheels = Path(shutil.copy(sample, tmp_path)), placed(tmp_path, wheel_for("2.12"))
+    (pin,) = pins_to_change(wheels, PythonProject(tmp_path), "3.11")
+    entry, commands = lines("poetry", wheels, tmp_path)
+    text = project.read_text().replace('tensorflow-io-gcs-filesystem = "0.32.0"', pin.text + entry)
+    project.write_text(text)
+    run(linux_python("poetry==2.5.3"), tmp_path, commands.splitlines()[0])
+    found = locked(tmp_path / "poetry.lock", "package", "markers", "win32")
+    assert found.items() >= versions(wheels).items()
+
+
+@pytest.mark.real
+@pytest.mark.exhaustive
+def test_pdm_takes_them(wheels, tmp_path):
+    listed, commands = lines("pdm", wheels, tmp_path)
+    (tmp_path / "pyproject.toml").write_text(PROJECT.format(python="3.11", dependencies=listed))
+    run(linux_python("pdm"), tmp_path, commands.splitlines()[0])
+    assert (
+        locked(tmp_path / "pdm.lock", "package", "marker", "win32").items()
+        >= versions(wheels).items()
+    )

@@ -17,8 +17,8 @@ from oplink import files
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.hosts.python_packages import installed, requirements_of
-from oplink.hosts.python_runner import SCRIPTS, interpreter, run_python
-from oplink.packages.python.check import MODEL_GRAPH, linux_calls
+from oplink.hosts.python_runner import interpreter, run_python
+from oplink.packages.python.check import linux_calls
 from oplink.toolchains.machine import Machine
 
 pytestmark = pytest.mark.real
@@ -52,7 +52,7 @@ class Project:
     def assert_linux_s_tokens(self, *command):
         result = self.folder / "tokens.json"
         result.unlink(missing_ok=True)
-        self.run(*command, TARGET.answers_folder / MODEL_GRAPH, result)
+        self.run(*command, TARGET.answers_folder / "sentencepiece.pb", result)
         expected = {name: ways["eager"] for name, ways in linux_calls(TARGET).items()}
         assert json.loads(result.read_bytes()) == expected
 
@@ -68,7 +68,7 @@ def project(windows, cache):
         for pin in requirements_of(TARGET.host):
             files.link_or_copy(cache.fetch(pin), folder / "index" / pin.file_name)
         env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "index", "PIP_COMPILE": "0"}
-        env |= {"PYTHONPATH": windows.path(SCRIPTS), "PYTHONDONTWRITEBYTECODE": "1"}
+        env |= {"PYTHONPATH": windows.path(TARGET.folder), "PYTHONDONTWRITEBYTECODE": "1"}
         made = Project(folder, replace(machine, env=env))
         made.run(python, "-m", "venv", ".venv")
         site = folder / ".venv/Lib/site-packages"

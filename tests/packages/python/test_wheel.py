@@ -19,9 +19,9 @@ from wheel.wheelfile import WheelFile
 
 from oplink import files
 from oplink.catalog import lookup
-from oplink.hosts.python_packages import install, installed
+from oplink.hosts.python_packages import install, installed, python_of
 from oplink.hosts.python_runner import interpreter, run_python
-from oplink.packages.python.check import MODEL_GRAPH, differences, linux_calls
+from oplink.packages.python.check import differences, linux_calls
 
 HOST = "python-2.22"
 (_, *BUILD), INSTALL = map(shlex.split, page_blocks("sh")[0].splitlines())
@@ -99,11 +99,11 @@ def test_it_is_the_same_bytes_each_time(wheel, tmp_path):
 
 @pytest.mark.real
 def test_the_quick_start_and_a_saved_model_give_linux_s_ids(wheel, target, windows, cache):
-    linux, graph = linux_python(*REFERENCE), target.answers_folder / MODEL_GRAPH
+    linux, graph = linux_python(*REFERENCE), target.answers_folder / "sentencepiece.pb"
     assert INSTALL[:4] == ["pip", "install", "--find-links", wheel.parent.name]
     with cache.scratch() as work:
         typed = ("--find-links", wheel.parent, *install_line(wheel)[4:])
-        uv_for_windows("3.11", "install", "--target", work / "site", *typed)
+        uv_for_windows(python_of(target.host), "install", "--target", work / "site", *typed)
         assert list(work.glob("site/tensorflow-2.22.*.dist-info"))
         let_rust_load(work / "site", windows, cache)
         python, machine = interpreter(target.host, windows, cache)
@@ -138,6 +138,12 @@ def test_another_answer_or_static_shape_fails_the_check(target):
     del found["pad"]
     faults = [fault.partition(":")[0] for fault in differences(found, recorded)]
     assert faults == ["bert, static shapes", *(f"pad, {way}" for way in recorded["pad"])]
+
+
+def test_numbers_may_differ_only_by_rounding():
+    recorded = {"warp": {"eager": [[0.5, 2]]}}
+    for got, faults in [([0.500001, 2], 0), ([0.501, 2], 1), ([0.5, 3], 1), ([0.5], 1)]:
+        assert len(list(differences({"warp": {"eager": [got]}}, recorded))) == faults
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """Follows a run check's plan in Python's TensorFlow. runcheck/plan.py has the protocol.
 
-Everything runs in the eager context, as it does for users.
+Everything runs in the eager context, as it does for users. It also runs in Python 3.8.
 """
+
+from __future__ import annotations
 
 import uuid
 from pathlib import Path
@@ -68,10 +70,10 @@ def _signature_caller(loaded: Any, signature: Any, name: str, feeds: str, fetche
     outputs = {key: _tensor_names(info) for key, info in signature.outputs.items()}
 
     def run(*values: Any) -> list[Any]:
-        arguments = {keys[feed]: value for feed, value in zip(listed(feeds), values, strict=True)}
+        arguments = {keys[feed]: value for feed, value in zip(listed(feeds), values)}  # noqa: B905
         results: dict[str, Any] = {}
         for key, value in loaded.signatures[name](**arguments).items():
-            results |= zip(outputs[key], tf.nest.flatten(value, True), strict=True)
+            results.update(zip(outputs[key], tf.nest.flatten(value, True)))  # noqa: B905
         return [results[one] for one in listed(fetches)]
 
     return run

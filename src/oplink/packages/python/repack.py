@@ -4,13 +4,13 @@ import hashlib
 import posixpath
 import re
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from email.message import Message
-from functools import partial
 from pathlib import Path
 from string import Template
 from zipfile import ZipFile, ZipInfo
 
+from msgspec.structs import replace
 from wheel.wheelfile import WheelFile
 
 from oplink import __version__, files
@@ -20,70 +20,107 @@ from oplink.bundles.finished import Bundle
 from oplink.bundles.manifest import Manifest, missing_libraries
 from oplink.bundles.pack import fixed_entry
 from oplink.cache import archives
-from oplink.catalog.hosts import minor
+from oplink.cache.store import Cache
+from oplink.catalog.hosts import WINDOWS, minor
 from oplink.catalog.pin import Pin
+from oplink.catalog.python_wheels import WheelChange, changes_for, folder_of, upstream_pins
 from oplink.catalog.targets import Target
 from oplink.linking.libraries import library_name
 from oplink.packages import packing
 from oplink.packages.java.pom import Artifact
 from oplink.packages.packing import Packed, Packing
-from oplink.packages.python.requirements import requirements, upstream_metadata
-from oplink.routes.adapter.adapting import upstream_pins
+from oplink.packages.python.requirements import drops, requirements, wheel_metadata
 from oplink.routes.provenance import Input
 from oplink.routes.source.trees import apply_patches
 
 TAG = "py3-none-win_amd64"
 _HERE = Path(__file__).parent
-_EXTENSIONS = "tensorflow_text/core/pybinds"
-_HOOKS = "tensorflow_text_pyinstaller"
-_OWN_FOLDERS = {"pybinds": _EXTENSIONS, "pyinstaller": _HOOKS}
-"""Our Python files, and where they go in the wheel."""
-_LACKS = ("TensorFlow Lite's kernels.",)
+_NOTICE = b"\n# oplink changed this file for its wheel for Windows.\n"
 
 
-def _python_files(upstream: ZipFile, patch: Callable[[Path], None], work: Path) -> dict[str, bytes]:
+def wheel_version(manifest: Manifest, number: str) -> str:
+    """It names the TensorFlow, where the release's own version does not."""
+    own = manifest.host.name.removeprefix("python-")
+    tensorflow = "" if minor(manifest.version) == own else f"tf{own}."
+    return f"{manifest.version}+oplink.{tensorflow}{number}"
+
+
+def _package(manifest: Manifest) -> str:
+    return manifest.recipe.replace("-", "_")
+
+
+def _python_files(
+    upstream: ZipFile, target: Target, changes: Sequence[WheelChange], cache: Cache
+) -> dict[str, bytes]:
     members = [name for name in archives.member_names(upstream) if name.endswith(".py")]
-    for member in members:
-        archives.extract(upstream, member, work / member)
-    patch(work)
-    paths = {member: work / member for member in members}
-    for folder, place in _OWN_FOLDERS.items():
-        paths |= {f"{place}/{path.name}": path for path in (_HERE / folder).glob("*.py")}
-    return {name: path.read_bytes() for name, path in paths.items()}
-
-
-def _libraries(manifest: Manifest, bundle: ZipFile, upstream: ZipFile) -> dict[str, bytes]:
-    """Each where upstream's Python files load it from, and with the adapter beside it."""
-    members = archives.member_names(upstream)
-    ops = (name for name in members if name.endswith(".so") and not name.startswith(_EXTENSIONS))
-    places = {library_name(name): name for name in ops}
-    support = {posixpath.basename(item.file): item.file for item in manifest.support}
-    found = {}
-    for library in (one for one in manifest.libraries if one.name in places):
-        place = places[library.name]
-        found[place] = bundle.read(library.file)
-        for dll in support.keys() & {item.dll for item in Image(found[place], place).imports}:
-            found[posixpath.join(posixpath.dirname(place), dll)] = bundle.read(support[dll])
+    patches = [name for change in changes for name in change.patches]
+    patches += target.adapter.python_patches if target.adapter else ()
+    with cache.scratch() as work:
+        for member in members:
+            archives.extract(upstream, member, work / member)
+        apply_patches(target, patches, work, cache)
+        found = {member: (work / member).read_bytes() for member in members}
+    for old, new in (pair for change in changes for pair in change.replace.items()):
+        found = {name: data.replace(old.encode(), new.encode()) for name, data in found.items()}
+    found |= {name: data + _NOTICE for name, data in found.items() if data != upstream.read(name)}
+    for name, place in (pair for change in changes for pair in change.adds.items()):
+        paths = (p for root in (_HERE, folder_of(target)) for p in (root / name).glob("*.py"))
+        found |= {f"{place}/{path.name}": path.read_bytes() for path in paths}
     return found
 
 
-def _metadata(manifest: Manifest, theirs: Message, licences: list[str], version: str) -> bytes:
+def _hooks(package: str) -> dict[str, bytes]:
+    names = {"__init__.py": "__init__.py", "hook.py": f"hook-{package}.py"}
+    return {
+        f"{package}_pyinstaller/{theirs}": (_HERE / "pyinstaller" / ours).read_bytes()
+        for ours, theirs in names.items()
+    }
+
+
+def _libraries(manifest: Manifest, bundle: ZipFile, upstream: ZipFile) -> dict[str, bytes]:
+    """Each where upstream's Python files load it from, and with the DLLs that it needs beside it.
+
+    A DLL that no library imports is loaded by its name, as a guest is.
+    """
+    places = {library_name(n): n for n in archives.member_names(upstream) if n.endswith(".so")}
+    support = {packing.file_name(item.file): item.file for item in manifest.support}
+    images = {one.name: Image(bundle.read(one.file), one.file) for one in manifest.libraries}
+    imported = {name: {item.dll for item in image.imports} for name, image in images.items()}
+    by_name = set(support).difference(*imported.values())
+    found, beside = {}, {}
+    for name in images.keys() & places:
+        found[places[name]] = bytes(images[name].data)
+        for dll in by_name | (imported[name] & support.keys()):
+            beside[posixpath.join(posixpath.dirname(places[name]), dll)] = support[dll]
+    return found | {place: bundle.read(member) for place, member in beside.items()}
+
+
+def _metadata(
+    manifest: Manifest,
+    theirs: Message,
+    changes: Sequence[WheelChange],
+    licences: list[str],
+    version: str,
+) -> bytes:
     """Upstream's requirements stay, and all that describes the package is replaced."""
+    own = minor(manifest.host.tensorflow)
     lacks = [f"`{item.library}`: {item.reason}." for item in missing_libraries(manifest)]
+    lacks += (change.lacks for change in changes if change.lacks)
     description = Template((_HERE / "description.md").read_text("utf-8")).substitute(
+        name=manifest.recipe,
         version=version,
         upstream=manifest.version,
-        minor=minor(manifest.host.tensorflow),
+        minor=own,
         kernels=manifest.kernels.note if manifest.kernels else "",
-        lacks="\n".join(f"- {line}" for line in (*lacks, *_LACKS)),
+        lacks="\n".join(f"- {line}" for line in lacks),
     )
-    kept = ("Name", "Requires-Python", "Provides-Extra")
+    kept = [key for key in ("Name", "Requires-Python", "Provides-Extra") if not drops(changes, key)]
     fields = [
         ("Metadata-Version", "2.4"),
         *((name, value) for name, value in theirs.items() if name in kept),
-        *(("Requires-Dist", line) for line in requirements(theirs, manifest.host.tensorflow)),
+        *(("Requires-Dist", line) for line in requirements(theirs, changes, own)),
         ("Version", version),
-        ("Summary", "An unofficial build of tensorflow-text for Windows, made by oplink"),
+        ("Summary", f"An unofficial build of {manifest.recipe} for Windows, made by oplink"),
         ("License-Expression", manifest.licence),
         *(("License-File", name) for name in licences),
         ("Classifier", "Private :: Do Not Upload"),
@@ -92,13 +129,11 @@ def _metadata(manifest: Manifest, theirs: Message, licences: list[str], version:
     return ("".join(f"{name}: {value}\n" for name, value in fields) + f"\n{description}").encode()
 
 
-def _bill(manifest: Manifest, contents: Mapping[str, bytes], pin: Pin, version: str) -> bytes:
+def _bill(manifest: Manifest, hashes: Mapping[str, str], pin: Pin, version: str) -> bytes:
     purl = f"pkg:pypi/{manifest.recipe}@{version.replace('+', '%2B')}"
     package = sbom.component(manifest.recipe, version, manifest.licence, purl)
-    binaries = sorted(name for name in contents if not name.endswith(".py"))
-    hashes = {name: hashlib.sha256(contents[name]).hexdigest() for name in binaries}
-    inputs = [Input.of(pin), *manifest.inputs]
-    return sbom.document(package | sbom.pedigree(manifest), hashes, inputs)
+    inputs = dict.fromkeys([Input.of(pin), *manifest.inputs])
+    return sbom.document(package | sbom.pedigree(manifest), hashes, list(inputs))
 
 
 class _Reproducible(WheelFile):  # type: ignore[misc]
@@ -108,57 +143,56 @@ class _Reproducible(WheelFile):  # type: ignore[misc]
         super().writestr(fixed_entry(str(name)), data)
 
 
-def _stem(manifest: Manifest, version: str) -> str:
-    return f"{manifest.recipe.replace('-', '_')}-{version}"
-
-
-def _about(
-    manifest: Manifest, bundle: ZipFile, theirs: Message, bill: bytes, version: str
-) -> dict[str, bytes]:
-    licences = {
-        match[1]: bundle.read(member)
+def _about(manifest: Manifest, bundle: ZipFile) -> dict[str, bytes]:
+    """The files of `.dist-info` that do not hold the version."""
+    wheel = f"Wheel-Version: 1.0\nGenerator: oplink ({__version__})\nRoot-Is-Purelib: false\n"
+    hooks = f"[pyinstaller40]\nhook-dirs = {_package(manifest)}_pyinstaller:hook_dirs\n"
+    return {"WHEEL": f"{wheel}Tag: {TAG}\n".encode(), "entry_points.txt": hooks.encode()} | {
+        f"licenses/{match[1]}": bundle.read(member)
         for member in archives.member_names(bundle)
         if (match := re.fullmatch("licences/(.+)", member))
     }
-    wheel = f"Wheel-Version: 1.0\nGenerator: oplink ({__version__})\nRoot-Is-Purelib: false\n"
-    about = {
-        "METADATA": _metadata(manifest, theirs, list(licences), version),
-        "WHEEL": f"{wheel}Tag: {TAG}\n".encode(),
-        "entry_points.txt": f"[pyinstaller40]\nhook-dirs = {_HOOKS}:hook_dirs\n".encode(),
-        f"sboms/{sbom.FILE}": bill,
-        **{f"licenses/{name}": data for name, data in licences.items()},
-    }
-    return {f"{_stem(manifest, version)}.dist-info/{name}": data for name, data in about.items()}
 
 
 def write_wheel(bundle: Bundle, target: Target, job: Packing) -> Packed:
-    (pin,), adapter, cache = upstream_pins(target), target.recipe.adapter, job.cache
-    patch = partial(apply_patches, target, adapter.python_patches if adapter else (), cache=cache)
+    (pin,), changes, cache = upstream_pins(target), changes_for(target), job.cache
     with (
         cache.scratch() as work,
         archives.open_zip(cache.fetch(pin)) as upstream,
         packing.opened(bundle, cache) as (manifest, archive),
     ):
-        code = _python_files(upstream, patch, work / "python")
-        code = dict(sorted((code | _libraries(manifest, archive, upstream)).items()))
+        # The host's core is not in the wheel, which is so the same for every Python.
+        core = Input.of(target.host.archives[WINDOWS])
+        manifest = replace(manifest, inputs=tuple(one for one in manifest.inputs if one != core))
+        package, about = _package(manifest), _about(manifest, archive)
+        libraries = dict(sorted(_libraries(manifest, archive, upstream).items()))
+        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in libraries.items()}
+        code = _python_files(upstream, target, changes, cache) | _hooks(package)
+        licences = [name.partition("/")[2] for name in about if name.startswith("licenses/")]
 
         def contents(version: str) -> dict[str, bytes]:
-            theirs, bill = upstream_metadata(upstream), _bill(manifest, code, pin, version)
-            return code | _about(manifest, archive, theirs, bill, version)
+            """All but the libraries, whose hashes are in it."""
+            metadata = _metadata(manifest, wheel_metadata(upstream), changes, licences, version)
+            bill = _bill(manifest, hashes, pin, version)
+            info = {"METADATA": metadata, f"sboms/{sbom.FILE}": bill, **about}
+            folder = f"{package}-{version}.dist-info"
+            return dict(sorted(code.items())) | {f"{folder}/{n}": data for n, data in info.items()}
 
-        local = f"{manifest.version}+oplink."
-        version = local + packing.number_of(contents(local + packing.DRAFT))
+        number = packing.number_of(contents(wheel_version(manifest, packing.DRAFT)))
+        version = wheel_version(manifest, number)
         check = job.check_wheel if bundle.manifest.ran_on else None
 
         def write(path: Path) -> None:
             with _Reproducible(work / path.name, "w") as wheel:
-                for member, data in contents(version).items():
+                for member, data in (libraries | contents(version)).items():
                     wheel.writestr(member, data)
             if check:
                 check(work / path.name, target)
             with files.replacing(path) as temporary:
                 shutil.copyfile(work / path.name, temporary)
 
-        name = f"{_stem(manifest, version)}-{TAG}.whl"
-        reused = job.write(name, bundle, write, check and files.tree_key(target.folder))
+        name = f"{package}-{version}-{TAG}.whl"
+        reused = job.write(
+            name, bundle, write, check and (target.host, files.tree_key(folder_of(target)))
+        )
     return Packed(manifest, (job.out / name,), reused, Artifact(manifest.recipe, version))

@@ -10,7 +10,6 @@ from oplink.catalog.core_layouts import core_layouts
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
 from oplink.catalog.recipes import Recipe
-from oplink.catalog.targets import Target
 from oplink.errors import InputError, suggest
 from oplink.linking.binary_patches import patched
 from oplink.linking.libraries import Binary, imports_a_core, is_python_extension, library_names
@@ -26,12 +25,6 @@ def adapter_key() -> str:
 def wheel_pins(recipe: Recipe) -> list[Pin]:
     """The wheel whose libraries the adapter runs, if the recipe has one."""
     return [recipe.adapted.wheels[WINDOWS]] if recipe.adapted else []
-
-
-def upstream_pins(target: Target) -> list[Pin]:
-    """The Linux wheel, whose Python files a wheel for a Python host holds."""
-    linux = target.release.wheels.get("linux-x86_64")
-    return [linux] if linux and target.host.traits.is_python else []
 
 
 def upstream_libraries(recipe: Recipe, cache: Cache) -> tuple[dict[str, Binary], dict[str, bytes]]:

@@ -8,6 +8,7 @@ from oplink import files
 from oplink.binary.pe import Image
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
+from oplink.catalog.python_wheels import upstream_pins
 from oplink.catalog.targets import Target
 from oplink.linking.libraries import Binary
 from oplink.routes.adapter import adapting
@@ -28,7 +29,7 @@ def prepare(target: Target, options: Options, cache: Cache) -> str:
 
 
 def pins(target: Target) -> list[Pin]:
-    return adapting.wheel_pins(target.recipe) + adapting.upstream_pins(target)
+    return adapting.wheel_pins(target.recipe) + upstream_pins(target)
 
 
 def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:

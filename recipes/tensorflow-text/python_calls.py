@@ -1,9 +1,9 @@
 """Calls the public API of tensorflow_text, with upstream's wheel on Linux or oplink's on Windows.
 
-usage: public_calls.py GRAPH FOLDER
+usage: python_calls.py ANSWERS FOLDER
 
-GRAPH holds a SentencePiece model. FOLDER gets calls.json, and a SavedModel in model/. It also runs
-in Python 3.7, with tensorflow-text 2.11.
+A graph in ANSWERS holds a SentencePiece model. FOLDER gets calls.json, and a SavedModel in model/.
+It also runs in Python 3.7, with tensorflow-text 2.11.
 """
 
 from __future__ import annotations
@@ -106,7 +106,8 @@ def bert_in_a_session() -> Any:
         return session.run(ids).to_list()
 
 
-def record(graph: Path, folder: Path) -> None:
+def record(answers: Path, folder: Path) -> None:
+    graph = answers / "sentencepiece.pb"
     nodes = tf.compat.v1.GraphDef.FromString(graph.read_bytes()).node
     tokenizers = Tokenizers(next(n.attr["model"].s for n in nodes if n.op == "SentencepieceOp"))
     calls, batch = tokenizers.calls(), tf.constant(SENTENCES)
