@@ -10,6 +10,7 @@ import pytest
 from support.reports import findings, report
 
 from oplink.catalog import lookup
+from oplink.catalog.messages import table
 from oplink.doctor.messages import explain
 
 LOGS = Path(__file__).parents[1] / "data/messages"
@@ -119,6 +120,12 @@ def test_a_python_project_gives_the_version_and_the_tool(tmp_path):
 def test_what_no_build_cures(name, code, words):
     (found,) = explain(log(name), None)
     assert (found.code, words in found.fix, found.command) == (code, True, None)
+
+
+@pytest.mark.parametrize("package", table().packages)
+def test_each_package_of_the_table_is_known_in_pips_message(package):
+    (found,) = explain(NONE_FOR + package, None)
+    assert (found.code == "unknown-message", found.inferred) == (False, False)
 
 
 def test_only_oplinks_packages_are_blamed_on_nuget_s_lines():

@@ -76,17 +76,19 @@ def _python(log: Log, user: Facts) -> str | None:
 
 def _wishes(log: Log) -> Iterator[tuple[str, str]]:
     """Packages, each with the versions that are required of it, the weightiest first."""
-    messages = (table().message(name).says for name in ("no-wheel", "no-tensorflow"))
-    asked = [hit.names for says in messages for hit in log.hits(says) if "asks" in hit.names]
+    no_wheel = table().message("no-wheel")
+    named = log.says(no_wheel.needs)
+    hits = log.hits([*(no_wheel.says if named else ()), *table().message("no-tensorflow").says])
+    asked = [hit.names for hit in hits if "asks" in hit.names]
     for one in asked:  # conda pins with one `=`
         yield one["package"], "=" * one["asks"].endswith("channels") + one.get("versions", "")
     yield from (("tensorflow", one.get("versions", "")) for one in _stated(log, "tensorflow"))
     for name, dependent in table().dependents.items():
-        named = [hit.names for hit in log.hits([spellings(name) + table().words["versions"]])]
-        own = (one.get("versions", "") for one in named if dependent.same_version)
+        found = [hit.names for hit in log.hits([spellings(name) + table().words["versions"]])]
+        own = (one.get("versions", "") for one in found if dependent.same_version)
         yield from (("tensorflow", one) for one in own if one.startswith(("==", "~=")))
-        yield "tensorflow", f"<={dependent.newest}.99" if named else ""
-    for hit in () if asked else log.hits([table().words["package"]]):
+        yield "tensorflow", f"<={dependent.newest}.99" if found else ""
+    for hit in log.hits([table().words["package"]]) if named and not asked else ():
         if hit.names.get("versions", "").startswith(("==", "~=")):
             yield hit.names["package"], hit.names["versions"]
 
