@@ -19,6 +19,7 @@ class OpLibrary(NamedTuple):
 
     ops: List[str]
     functions: Any
+    definitions: Iterable[Any] = ()
 
 
 def package_folder(package: str) -> Path:
@@ -42,5 +43,5 @@ def _is_extension(path: Path) -> bool:
 
 def _load(path: Path) -> OpLibrary:
     serialized = c_api.TF_GetOpList(c_api.TF_LoadLibrary(str(path)))
-    ops = sorted(op.name for op in op_def_pb2.OpList.FromString(serialized).op)
-    return OpLibrary(ops, tf.load_op_library(str(path)))
+    ops = op_def_pb2.OpList.FromString(serialized).op
+    return OpLibrary(sorted(op.name for op in ops), tf.load_op_library(str(path)), ops)
