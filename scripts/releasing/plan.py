@@ -64,13 +64,13 @@ def audience(entry: Entry) -> tuple[str, str]:
 
 
 def recommended(entries: Sequence[Entry]) -> list[Entry]:
-    """But for text, what runs through the adapter is released only for the newest hosts."""
+    """But for text, what needs the adapter or a guest is released only for the newest hosts."""
     hosts = sorted(lookup.hosts().values(), key=rank)
     newest = {host.kind: host.name for host in hosts if host.kind in ("tfjava", "core")}.values()
     wanted = (
         entry
         for entry in entries
-        if "adapter" not in entry.route
+        if not ("adapter" in entry.route or ROUTES[entry.route].brings_guest)
         or entry.recipe == lookup.DEFAULT_RECIPE
         or entry.host in newest
     )

@@ -67,7 +67,7 @@ def test_lstm_needs_a_library_before_1_15(host, libraries):
 
 
 def test_with_no_host_one_that_has_every_op_is_chosen(model_of):
-    for op, host in (("Resampler", "tfjava-1.1.0"), ("MaskedMatmul", "tfjava-legacy-1.15.0")):
+    for op, host in (("Resampler", "tfjava-1.1.0"), ("ZeroInitializer", "tfjava-legacy-1.15.0")):
         found = report("needs", model_of(op, "BlockLSTM"))
         assert (found["host"], found["unsupplied"]) == (host, [])
 

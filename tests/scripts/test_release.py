@@ -59,7 +59,8 @@ def test_a_release_has_one_target_for_each_need_and_at_most_150_files(tmp_path):
 
     chosen = list(planned(tmp_path))
     every = list(planned(tmp_path, "--only", "*"))
-    others = [e for e in every if "adapter" in e.route and e.recipe != "tensorflow-text"]
+    later = [e for e in every if "adapter" in e.route or e.route == "guest"]
+    others = [e for e in later if e.recipe != "tensorflow-text"]
     left_to_users = [e for e in others if e.host not in ("tfjava-1.1.0", "core-2.22.0")]
     assert sorted(map(need, chosen)) == sorted({need(e) for e in every if e not in left_to_users})
     for recipe in ("tensorflow-addons", "tensorflow-contrib"):

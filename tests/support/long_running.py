@@ -1,4 +1,4 @@
-"""A bundle in a long-lived process, which follows routes/adapter/server/scenarios.py."""
+"""A bundle in a long-lived process, which follows a script of scenarios."""
 
 import gzip
 import json
@@ -19,7 +19,8 @@ def windows_python(windows):
 
 
 class Server:
-    def __init__(self, bundle, core, folder, windows, **setup):
+    def __init__(self, bundle, core, folder, windows, script=SERVER / "scenarios.py", **setup):
+        self.script = script
         self.python, self.folder = windows_python(windows), unzip(bundle, folder)
         files = (folder / one["file"] for one in manifest_of(bundle)["libraries"])
         self.setup = {"core": windows.path(core.path), "libraries": [*map(windows.path, files)]}
@@ -36,7 +37,7 @@ class Server:
         """Each scenario's result, and what the process printed."""
         setup = self.setup | changes
         (self.folder / "setup.json").write_text(json.dumps(setup), "utf-8")
-        args = ("-B", SERVER / "scenarios.py", self.folder, *scenarios)
+        args = ("-B", self.script, self.folder, *scenarios)
         output = self.python.run(*args, code=code, env=env, timeout=600)
         paths = [self.folder / f"{name}.json" for name in scenarios]
         return {path.stem: json.loads(path.read_bytes()) for path in paths if path.exists()}, output

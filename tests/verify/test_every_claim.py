@@ -128,7 +128,7 @@ def honest(request, built):
     if request.param == "adapter":
         return built(*ADAPTER), set()
     if request.param == "borrowed":
-        return built(*ADAPTER, "tensorflow-contrib"), set()
+        return built(*ADAPTER, "tensorflow-contrib", "--from", "adapter"), set()
     return built(*ADAPTER, "--platform", "linux-x86_64"), set()
 
 

@@ -207,5 +207,6 @@ def _manifest(job: Job, staged: Staged, report: RunReport | None) -> Manifest:
         known_broken=known_faults(target, known_broken(target, job.core), present),
         inputs=tuple(dict.fromkeys(inputs)),
         kernels=staged.kernels,
+        guest=staged.guest,
         oplink=__version__,
     )

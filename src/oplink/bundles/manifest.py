@@ -11,6 +11,7 @@ from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Route, Target
 from oplink.catalog.traits import TRAITS, Traits
 from oplink.errors import InputError
+from oplink.routes.guest.info import GuestInfo
 from oplink.routes.provenance import PYTHON_EXTENSION, Input, Kernels, Omission, Sha256
 
 FILE = "manifest.json"
@@ -86,6 +87,7 @@ class Manifest(Struct, frozen=True):
     kernels: Kernels | None = None
     oplink: Version = FIRST_RELEASE
     """The version that built it."""
+    guest: GuestInfo | None = None
 
     def built_before(self, release: str) -> bool:
         return parse_version(self.oplink) < parse_version(release)

@@ -34,6 +34,10 @@ def readme(manifest: Manifest, package: str = "", **values: str) -> bytes:
     ]
     if host.needs_avx is not None:
         notes.append(f"The core {'needs' if host.needs_avx else 'does not need'} AVX.")
+    if guest := manifest.guest:
+        avx = "needs" if guest.needs_avx else "does not need"
+        notes.append(f"The guest, a second core of TensorFlow {guest.tensorflow}, {avx} AVX.")
+        notes += [f"Left out: {', '.join(one.ops)}: {one.reason}." for one in guest.left_out]
     for_java = manifest.kind == "core" and host.traits.takes_jars
     return _fill(
         "natives.md" if for_java else f"{package or manifest.kind}.md",

@@ -15,6 +15,8 @@ from oplink.catalog.strict import Strict
 
 ADAPTED_MINOR = "2.10"
 """The TensorFlow that the adapter stands in for."""
+GUESTS_FROM = "2.11"
+"""The first TensorFlow that can host a guest: it gives a C API kernel its whole node."""
 ADAPTER_FILE = "oplink_adapter.dll"
 Minor = Annotated[str, Meta(pattern=r"^[0-9]+\.[0-9]+\Z")]
 LibraryName = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*\Z")]
@@ -62,6 +64,27 @@ def require_same_sizes(replace: Replacements) -> None:
         raise ValueError("A binary patch must replace bytes with as many others")
 
 
+class LeftOutOps(Strict, frozen=True):
+    library: LibraryName
+    ops: tuple[OpName, ...]
+    reason: str
+
+    def __post_init__(self) -> None:
+        require_plain_text(self)
+
+
+class Guest(Strict, frozen=True):
+    """How a release's libraries run on a private copy of their own core, in a later host."""
+
+    core: Name
+    """The `core-*` host that they were built for."""
+    prefix: Annotated[str, Meta(pattern=r"^[a-z0-9_]*\Z")] = ""
+    """Comes before the name of each library, to tell it from the adapter's."""
+    left_out: tuple[LeftOutOps, ...] = ()
+    own_kernels: dict[OpName, Literal["obtain_next", "scatter_add", "string_to_float"]] = {}
+    """The ops that native/guest/own_kernels.cc runs in the host."""
+
+
 class Release(Strict, frozen=True):
     version: Version
     tensorflow: Minors = ()
@@ -86,10 +109,11 @@ class Release(Strict, frozen=True):
     """The sets of tables, in the recipe's `unicode` folder, that the adapter's libraries get."""
     python_from: Minor | None = None
     """It is also made for Python's TensorFlow, from this one on."""
+    guest: Guest | None = None
 
     def __post_init__(self) -> None:
         force_setattr(self, "tensorflow", spelled_out(self.tensorflow))
-        if not (self.wheels or self.source or self.adapter):
+        if not (self.wheels or self.source or self.adapter or self.guest):
             raise ValueError("A release needs `wheels` or a `source`")
         if self.wheels and not self.tensorflow:
             raise ValueError("A release with `wheels` needs `tensorflow`")

@@ -1,6 +1,7 @@
 """Targets: a recipe, its version, a host, a platform and a route."""
 
 import dataclasses
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +16,20 @@ from oplink.catalog.core_layouts import layout_of
 from oplink.catalog.faults import Fault, faults
 from oplink.catalog.hosts import WINDOWS, Host, Platform, version_key
 from oplink.catalog.pin import Pin
-from oplink.catalog.recipes import ADAPTED_MINOR, Adapter, Broken, LeftOut, Recipe, Release
+from oplink.catalog.recipes import (
+    ADAPTED_MINOR,
+    GUESTS_FROM,
+    Adapter,
+    Broken,
+    Guest,
+    LeftOut,
+    Recipe,
+    Release,
+)
 from oplink.catalog.strict import load
 from oplink.resources import RECIPES
 
-Route = Literal["wheel", "adapter", "source", "source-adapter"]
+Route = Literal["wheel", "guest", "adapter", "source", "source-adapter"]
 CORE_ROUTE: Route = "wheel"
 """What manifests state for a bundle that is a core, which is cut from a wheel."""
 NEVER_BUILT = "never built"
@@ -45,6 +55,8 @@ class RouteRule:
     """Whether its libraries are the release's own binaries, on the host's core."""
     adapts: bool = False
     """Whether its libraries are those that the recipe's `adapter` names, in every release."""
+    brings_guest: bool = False
+    """Whether the other libraries run on the core that the release's `guest` names."""
 
 
 def _on_its_own_windows_core(host: Host, platform: Platform) -> bool:
@@ -58,6 +70,11 @@ def _on_a_standalone_core(host: Host, platform: Platform) -> bool:
 def _compiles_for_the_adapter(release: Release, host: Host) -> bool:
     made_for = not release.tensorflow or ADAPTED_MINOR in release.tensorflow
     return made_for and version_key(host.minor) >= version_key(ADAPTED_MINOR)
+
+
+def _takes_a_guest(release: Release, host: Host) -> bool:
+    later = version_key(host.minor) >= version_key(GUESTS_FROM)
+    return bool(release.guest) and later and not (release.wheels and release.fits(host))
 
 
 _SOURCE = RouteRule(
@@ -74,6 +91,13 @@ ROUTES: dict[Route, RouteRule] = {
         on_unix="wheel.unix",
         upstream=lambda target: target.release.wheels[target.platform],
         as_released=True,
+    ),
+    "guest": RouteRule(
+        lambda _, *where: _on_a_standalone_core(*where),
+        reaches=_takes_a_guest,
+        on_windows="guest.route",
+        adapts=True,
+        brings_guest=True,
     ),
     "adapter": RouteRule(
         lambda _, *where: _on_its_own_windows_core(*where),
@@ -118,6 +142,10 @@ class Target:
         return self.recipe.adapter if self.rule.adapts else None
 
     @property
+    def guest(self) -> Guest | None:
+        return self.release.guest if self.rule.brings_guest else None
+
+    @property
     def in_catalog(self) -> bool:
         """False for a user's own recipe or core."""
         return self.folder.parent == RECIPES and self.host.traits.in_catalog
@@ -149,11 +177,14 @@ class Target:
     @property
     def ops_record(self) -> str:
         """Its key in `records.library_ops`. The adapter has the same ops in every release."""
+        if self.guest:
+            return f"{self.route}-{self.release.version}"
         return self.route if self.adapter else self.release.version
 
     @property
     def answers_folder(self) -> Path:
         own = self.adapter and self.adapter.answers
+        own = f"{self.route}/{self.release.version}" if self.guest else own
         recorded = self.folder / "answers" / (own or self.release.answers or self.release.version)
         return recorded if recorded.is_dir() else self.folder
 
@@ -162,10 +193,24 @@ class Target:
         for name in ("answers.json", "check.toml"):
             if (self.answers_folder / name).exists():
                 own = load(self.answers_folder / name, Answers)
+                own = self._with_the_adapter_s(own)
                 every, minor = (*own.cases, *self._later_cases(own)), version_key(self.host.minor)
                 kept = (case for case in every if version_key(case.tensorflow or "0") <= minor)
                 return replace(own, cases=tuple(kept))
         return Answers(format=1, cases=())
+
+    @cached_property
+    def guest_ops(self) -> dict[str, tuple[str, ...]]:
+        """The ops of each library that runs in a guest."""
+        return load(self.answers_folder / "answers.json", Answers).ops if self.guest else {}
+
+    def _with_the_adapter_s(self, own: Answers) -> Answers:
+        if not (self.guest and self.adapter):
+            return own
+        adapted = dataclasses.replace(self, route="adapter")
+        folder = Path(os.path.relpath(adapted.answers_folder, self.answers_folder)).as_posix()
+        cases = (replace(case, graph=f"{folder}/{case.graph}") for case in adapted.answers.cases)
+        return replace(own, cases=(*cases, *own.cases), ops=adapted.answers.ops | own.ops)
 
     def _later_cases(self, own: Answers) -> Iterator[Case]:
         """They show faults that binary patches cure, and that the release's sources may have."""

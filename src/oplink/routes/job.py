@@ -9,6 +9,7 @@ from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
 from oplink.catalog.targets import Target
 from oplink.hosts.cores import Core
+from oplink.routes.guest.info import GuestInfo
 from oplink.routes.provenance import Input, Kernels, Omission
 from oplink.runcheck.check import UserModel
 
@@ -74,6 +75,7 @@ class Staged:
     left_out: list[Omission] = field(default_factory=list)
     inputs: list[Input] = field(default_factory=list)
     kernels: Kernels | None = None
+    guest: GuestInfo | None = None
     texts: dict[str, bytes] = field(default_factory=dict)
     """The members beside `lib/` and the paperwork, such as headers."""
 

@@ -22,7 +22,7 @@ from oplink.verify.unchecked import DLLS, Unchecked
 from oplink.verify.unpacked import Unpacked
 
 _OF_THE_DLLS = (DLLS, "libraries.origin", "libraries.rules", "support")
-_OF_THE_STAGING = (*_OF_THE_DLLS, "left_out", "known_broken", "inputs", "kernels")
+_OF_THE_STAGING = (*_OF_THE_DLLS, "left_out", "known_broken", "inputs", "kernels", "guest")
 _OF_THE_RECIPE = ("recipe", "version", "licence", "route")
 
 

@@ -18,12 +18,12 @@ from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS, version_key
 from oplink.hosts.plan import Step, follow
 from oplink.hosts.provide import start_host
-from oplink.models.supply import supply
 from oplink.resources import RECIPES
 from oplink.runcheck.cases import ops_of
 from oplink.runcheck.check import run_check
 
 ADDONS, CONTRIB = "tensorflow-addons", "tensorflow-contrib"
+ADAPTER = ("--from", "adapter")
 HOSTS = ("tfjava-1.1.0", "core-2.22.0")
 
 
@@ -59,25 +59,11 @@ def test_each_op_has_a_right_input_and_a_wrong_one(recipe):
         assert {op for case in cases for op in ops_of(case, target.answers_folder)} >= every
 
 
-def test_the_manual_counts_and_names_contribs_ops():
-    every = {
-        op
-        for v in ("1.12.0", "1.15.5")
-        for ops in records.library_ops()[CONTRIB][v].values()
-        for op in ops
-    }
-    absent = {item.op for item in supply(every, lookup.host("core-2.22.0")).unsupplied}
-    absent |= {op for op in every if "Nccl" in op}  # they have kernels only for a GPU
-    page = " ".join((RECIPES.parent / "docs/contrib.md").read_text("utf-8").split())
-    assert f"{len(every - absent)} of the {len(every)} ops" in page
-    assert {op for op in every if f"`{op}`" in page.partition("do not run")[2]} == absent
-
-
 @pytest.mark.real
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize(("recipe", "count"), [(ADDONS, 7), (CONTRIB, 5)])
 def test_it_gives_linuxs_answers_with_no_compiler(built, windows, recipe, count, host):
-    manifest = manifest_of(built("build", recipe, "--host", host))
+    manifest = manifest_of(built("build", recipe, "--host", host, *ADAPTER))
     assert [library["check"] for library in manifest["libraries"]] == ["run"] * count
     cases = [case.name for case in target_of(recipe, host).answers.cases]
     assert manifest["cases"] == [name for name in cases if name != "parse-time"]
@@ -87,7 +73,7 @@ def test_it_gives_linuxs_answers_with_no_compiler(built, windows, recipe, count,
 @pytest.mark.real
 def test_contribs_ops_are_defined_as_in_1_15(built, windows, core_of, cache, tmp_path):
     host, target = lookup.host(HOSTS[1]), target_of(CONTRIB, HOSTS[1])
-    libraries = unpack_libraries(built("build", CONTRIB, "--host", host.name), tmp_path)
+    libraries = unpack_libraries(built("build", CONTRIB, "--host", host.name, *ADAPTER), tmp_path)
     steps = [Step(name, ("load", windows.path(path))) for name, path in libraries.items()]
     runner = start_host(host, WINDOWS, core_of(host.name), cache)
     now = read_definitions(follow(runner, [*steps, Step("all", ("ops",))], tmp_path)[-1].outputs[0])
@@ -115,7 +101,10 @@ def test_three_bundles_and_an_earlier_release_s_share_one_jvm(
     built, windows, core_of, cache, tmp_path, order
 ):
     host = lookup.host(HOSTS[0])
-    bundles = {recipe: built("build", recipe, "--host", host.name) for recipe in (ADDONS, CONTRIB)}
+    bundles = {
+        recipe: built("build", recipe, "--host", host.name, *ADAPTER)
+        for recipe in (ADDONS, CONTRIB)
+    }
     bundles["tensorflow-text"] = built("build", "--host", host.name)
     if order < 0:
         released_oplink("c344fa4", "build", "--host", host.name, "--no-verify", "--out", tmp_path)

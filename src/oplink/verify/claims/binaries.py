@@ -60,6 +60,8 @@ def against_imports(manifest: Manifest, folder: Path) -> Iterator[str]:
         return
     unneeded = {item.file.lower(): item.file for item in manifest.support}
     queue = [library.file for library in manifest.libraries]
+    loaded = {file.lower() for file in manifest.guest.files} if manifest.guest else set()
+    queue += [unneeded.pop(file) for file in loaded & unneeded.keys()]
     while queue:
         with open_image(folder / queue.pop()) as image:
             wanted = [f"lib/{dll.lower()}" for dll in image.wants(delayed=True)]

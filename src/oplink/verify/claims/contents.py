@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from msgspec import structs
+from msgspec import structs, to_builtins
 
 from oplink import files
 from oplink.bundles.manifest import KnownBroken, Manifest, known_faults
@@ -34,8 +34,9 @@ def against_staging(manifest: Manifest, expected: Expected, target: Target | Non
     broken = known_faults(target, expected.broken, present) if target else ()
     yield from _entries("known_broken", manifest.known_broken, broken)
     yield from _entries("inputs", manifest.inputs, staged.inputs)
-    claimed, right = (one and structs.asdict(one) for one in (manifest.kernels, staged.kernels))
-    yield from differing("kernels", claimed, right, _BUILD)
+    for key in ("kernels", "guest"):
+        claimed, right = (to_builtins(getattr(one, key)) for one in (manifest, staged))
+        yield from differing(key, claimed, right, _BUILD)
 
 
 def originals(expected: Expected) -> dict[str, Path]:

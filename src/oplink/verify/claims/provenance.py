@@ -105,7 +105,9 @@ def _libraries(target: Target) -> set[str]:
 
 def _inputs(manifest: Manifest, pins: Iterable[Pin]) -> Iterator[str]:
     for pinned in map(Input.of, pins):
-        stated = [i for i in manifest.inputs if (i.address, i.name) == (pinned.address, pinned.name)]
+        stated = [
+            i for i in manifest.inputs if (i.address, i.name) == (pinned.address, pinned.name)
+        ]
         if not stated:
             yield f"`inputs` lacks {pinned.address}."
         elif any(item != pinned for item in stated):
