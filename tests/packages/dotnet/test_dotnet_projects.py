@@ -7,7 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import bundles, pasting, programs, releases
+from support import bundles, pages, pasting, programs, releases
 from support.programs import succeeded
 from support.tools import edit, oplink
 
@@ -18,6 +18,7 @@ pytestmark = pytest.mark.real
 RELEASE = "9af5707"
 ODD = "Jürgen's R&D #1 $(x)"
 MAIN = "class Program { static void Main() { System.Console.Write(Oplink.OpLibraries.Load()); } }"
+LOAD = "Oplink.OpLibraries.Load()"
 NO_FEEDS = "<configuration><packageSources><clear /></packageSources></configuration>"
 CORE = {"kind": "core", "recipe": "core", "libraries": {}, "support": ()}
 MONO = Path("/usr/lib/mono/4.5")
@@ -141,6 +142,48 @@ def test_a_large_dll_is_hashed_only_once_it_has_lost_its_date(core_of, windows, 
     assert "large.dll is not the file that" in run().output
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "TensorFlow did not load" in run().output
+
+
+def test_a_program_that_is_one_file_loads_old_and_new_packages(windows, cache, tmp_path):
+    """The release's package comes last, so its loader would be the one compiled."""
+    host, app = "--host=core-2.10.1", tmp_path / "App"
+    example = pages.ROOT / "examples/csharp/Program.cs"
+    listing = f"Console.WriteLine(string.Join('|', {LOAD}))"
+    main = example.read_text("utf-8").replace(LOAD, listing)
+    more = "<AllowUnsafeBlocks>true</AllowUnsafeBlocks><Nullable>enable</Nullable>"
+    pasting.write(
+        app, {"App.csproj": project(more=more), "Main.cs": main, "nuget.config": NO_FEEDS}
+    )
+    options = ("--format=nupkg", "--no-verify", "--out", tmp_path / "dist")
+    for command, args in (
+        (oplink, ["core", "2.10"]),
+        (oplink, ["build", "tensorflow-addons", host]),
+        (functools.partial(releases.released_oplink, RELEASE), ["build", "tensorflow-text", host]),
+    ):
+        pasting.paste(pasting.printed(command(*args, *options, cwd=app).stdout), app)
+    (apphost,) = programs.fetched("windows_dotnet_sdk", cache).glob("dotnet/sdk/*/App*/apphost.exe")
+    settings = {
+        "PublishSingleFile": True,
+        "IncludeNativeLibrariesForSelfExtract": True,
+        "DebugType": "none",
+        # These spare the packs that the SDK would download.
+        "UseAppHost": True,
+        "AppHostSourcePath": apphost,
+        "EnableAppHostPackDownload": False,
+        "_RequiresILLinkPack": False,
+    }
+    publish = ["publish", "App", "--runtime=win-x64", "--no-self-contained", "--output=out"]
+    publish += [f"-p:{name}={value}" for name, value in settings.items()]
+    succeeded(programs.dotnet_sdk(publish, tmp_path, cache))
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["App.exe"]
+    root = programs.fetched("windows_dotnet", cache) / "dotnet"
+    env = {"DOTNET_ROOT": root, "DOTNET_BUNDLE_EXTRACT_BASE_DIR": tmp_path / "unpacked"}
+    env = {name: windows.path(path) for name, path in env.items()}
+    env["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
+    model = windows.path(pages.ROOT / pages.MODEL)
+    printed = succeeded(windows.run(tmp_path / "out/App.exe", [model], env=env, timeout=600))
+    assert pages.expected_ids() in printed and "image_ops.dll" in printed
+    files.remove_tree(tmp_path)
 
 
 def test_a_rebuilt_package_reaches_an_application_through_a_library(build, cache, tmp_path):

@@ -6,6 +6,7 @@ using System.Collections.Generic;
 using System.ComponentModel;
 using System.IO;
 using System.Linq;
+using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 using System.Text;
@@ -41,11 +42,7 @@ namespace Oplink
                 present = Folders()
                     .SelectMany(Directory.GetFiles)
                     .ToLookup(Path.GetFileName, StringComparer.OrdinalIgnoreCase);
-                var bundles = present
-                    .Where(copies => copies.Key.EndsWith(".oplink.tsv", StringComparison.OrdinalIgnoreCase))
-                    .OrderBy(copies => copies.Key, StringComparer.Ordinal)
-                    .Select(copies => Read(copies.First()))
-                    .ToList();
+                var bundles = Lists().Select(list => Read(list.Key, list.Value)).ToList();
                 if (bundles.Count == 0)
                 {
                     throw new InvalidOperationException(
@@ -59,9 +56,32 @@ namespace Oplink
             }
         }
 
-        private static Bundle Read(string list)
+        /// <summary>The text of each package's list, from its file or else from an assembly.</summary>
+        private static SortedDictionary<string, string> Lists()
         {
-            var bundle = File.ReadAllLines(list, Encoding.UTF8)
+            var lists = new SortedDictionary<string, string>(StringComparer.Ordinal);
+            foreach (var assembly in new[] { typeof(OpLibraries).Assembly, Assembly.GetEntryAssembly() })
+            {
+                foreach (string name in assembly?.GetManifestResourceNames().Where(IsList) ?? new string[0])
+                {
+                    using (var reader = new StreamReader(assembly.GetManifestResourceStream(name)))
+                    {
+                        lists[name] = reader.ReadToEnd();
+                    }
+                }
+            }
+            foreach (var copies in present.Where(copies => IsList(copies.Key)))
+            {
+                lists[copies.Key] = File.ReadAllText(copies.First());
+            }
+            return lists;
+        }
+
+        private static bool IsList(string name) => name.EndsWith(".oplink.tsv", StringComparison.OrdinalIgnoreCase);
+
+        private static Bundle Read(string list, string text)
+        {
+            var bundle = text.Split('\r', '\n')
                 .Select(line => line.Split('\t'))
                 .Where(fields => fields.Length > 1)
                 .Concat(new[] { new[] { "list", list } })
@@ -75,7 +95,7 @@ namespace Oplink
 
         private static string Fact(Bundle bundle, string name) => bundle[name].First()[1];
 
-        /// <summary>One that does not fit is passed over if another does, as an upgrade may leave its list.</summary>
+        /// <summary>One that does not fit is skipped if another does, as an upgrade may leave its list.</summary>
         private static List<Bundle> Fitting(IEnumerable<Bundle> ofOneRecipe)
         {
             Bundle first = ofOneRecipe.First();
