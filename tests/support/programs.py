@@ -86,7 +86,6 @@ def mvn(args, cwd, cache, *, major=3):
         (pin,) = _pins("maven4")
         home = cache.folder("maven", pin.sha256[:16], lambda to: unzip(cache.fetch(pin), to))
         program = ["sh", *home.glob("*/bin/mvn")]
-        env["JAVA_HOME"] = str(jdk.pinned(LINUX, cache))
     argv = [*program, "-B", _maven_repository(cache), *args]
     return process.run(argv, cwd=cwd, env=env, timeout=900)
 
