@@ -53,7 +53,7 @@ class Evaluation:
         for item, path in self._items.get(kind.lower(), ()):
             names = self._filled(_subject(item), path).split(";")
             for name in filter(wanted, map(str.strip, names)):
-                fields = [*item.attrib.items(), *((one.tag, one.text or "") for one in item)]
+                fields = [*item.attrib.items(), *((str(one.tag), one.text or "") for one in item)]
                 stated: dict[str, list[str]] = {}
                 for key, value in fields:
                     stated.setdefault(key.lower(), []).append(self._filled(value, path).strip())
@@ -86,14 +86,14 @@ class Evaluation:
             if parent.tag == "PropertyGroup":
                 self._set(one, path, sure)
             elif _subject(one):
-                self._items.setdefault(one.tag.lower(), []).append((one, path))
+                self._items.setdefault(str(one.tag).lower(), []).append((one, path))
             elif one.tag == "Import":
                 self._follow(one, path, sure, depth + 1)
             elif (parent.tag != "Target" or one.tag == "ItemGroup") and depth < 2 * _DEEPEST:
                 self._walk(one, path, holds and one.tag != "Choose", depth + 1)
 
     def _set(self, element: XmlElement, path: Path, sure: bool) -> None:
-        name, value = element.tag.lower(), self._filled((element.text or "").strip(), path)
+        name, value = str(element.tag).lower(), self._filled((element.text or "").strip(), path)
         condition = element.get("Condition", "").replace(" ", "").lower()
         if condition == f"'$({name})'==''":  # a default
             self._values.setdefault(name, value if sure else None)
