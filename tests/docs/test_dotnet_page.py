@@ -1,11 +1,12 @@
 """docs/dotnet.md and the C# loader, with the real .NET SDK and .NET for Windows."""
 
+import re
 import shutil
 import zipfile
 from contextlib import contextmanager
 
 import pytest
-from support import bundles, pages, programs
+from support import bundles, pages, pasting, programs
 from support.programs import succeeded
 from support.tools import edit, oplink
 
@@ -30,39 +31,39 @@ def changed(path, change):
 
 @pytest.fixture(scope="module")
 def top(built, windows, cache, tmp_path_factory):
-    """A checkout in which the page was followed. Its name needs UTF-8."""
+    """A project in which the page was followed, with a checkout beside it. Its path needs UTF-8."""
     zips = built("core", "2.10"), built("build", "--host", "core-2.10.1")
-    top = pages.checkout(tmp_path_factory.mktemp("dotnet") / "Jürgen 田中", *zips)
-
-    def dotnet(args):
-        if args[0].endswith(".dll"):
-            return succeeded(programs.windows_dotnet(args, top, windows, cache))
-        return succeeded(programs.dotnet_sdk(args, top, cache))
-
-    pages.follow(
-        "dotnet.md", {"oplink": lambda args: oplink(*args, cwd=top).stdout, "dotnet": dotnet}
-    )
+    checkout = pages.checkout(tmp_path_factory.mktemp("dotnet") / "Jürgen 田中", *zips)
+    top = shutil.copytree(checkout / "examples/csharp", checkout / "app")
+    (checkout / "dist").rename(top / "dist")
+    bare = re.sub(r"(?s)<ItemGroup>.*</ItemGroup>", "", (top / "Tokenize.csproj").read_text())
+    config = "<configuration><packageSources><clear /></packageSources></configuration>"
+    pasting.write(top, {"Tokenize.csproj": bare, "nuget.config": config})
+    pasting.follow("dotnet.md", top)
+    succeeded(programs.dotnet_sdk(["build", "--output", "out"], top, cache))
+    ran = programs.windows_dotnet(["out/Tokenize.dll", f"../{pages.MODEL}"], top, windows, cache)
+    assert pages.expected_ids() in succeeded(ran).splitlines()
     yield top
-    files.remove_tree(top)
+    files.remove_tree(checkout)
 
 
 @pytest.mark.real
 def test_only_the_cores_package_has_a_core(top):
     def natives(name):
-        with zipfile.ZipFile(top / "dist" / name) as package:
+        with zipfile.ZipFile(next(top.glob(f"dist/{name}.*.nupkg"))) as package:
             bundles.check_sbom(package)
             return {path.rpartition("/")[2] for path in package.namelist() if NATIVE in path}
 
-    assert {"tensorflow.dll", "tf_nopy.dll"} <= natives("oplink.core.2.10.1.nupkg")
-    assert not natives("oplink.core.2.10.1.nupkg") & natives(f"{TEXT}.2.10.0.nupkg")
+    assert {"tensorflow.dll", "tf_nopy.dll"} <= natives("oplink.core")
+    assert not natives("oplink.core") & natives(TEXT)
 
 
 @pytest.mark.real
 def test_two_packages_share_one_loader_when_published_for_windows(top, windows, cache):
     oplink("build", "tensorflow-addons", "--host", "core-2.10.1", "--format", "nupkg", cwd=top)
-    project = top / "examples/two"
-    shutil.copytree(top / "examples/csharp", project, ignore=shutil.ignore_patterns("obj", "bin"))
-    addons = '<PackageReference Include="oplink.tensorflow-addons.core-2.10.1" Version="0.18.0" />'
+    project = top.parent / "examples/csharp"  # which takes whatever versions have been built
+    edit(project / "nuget.config", "../../dist", "../../app/dist")
+    addons = '<PackageReference Include="oplink.tensorflow-addons.core-2.10.1" Version="0.*" />'
     edit(project / "Tokenize.csproj", "</ItemGroup>", f"{addons}</ItemGroup>")
     edit(
         project / "Program.cs",
@@ -78,7 +79,7 @@ def test_two_packages_share_one_loader_when_published_for_windows(top, windows, 
     succeeded(programs.dotnet_sdk(publish, top, cache))
     left = (top / "two" / f"{TEXT}.oplink.tsv").read_text().replace("2.10.1", "2.9.3")
     (top / "two/left-by-an-upgrade.oplink.tsv").write_text(left.replace("mst_ops", "gone"))
-    args = ["two/Tokenize.dll", str(pages.MODEL)]
+    args = ["two/Tokenize.dll", f"../{pages.MODEL}"]
     lines = succeeded(programs.windows_dotnet(args, top, windows, cache)).splitlines()
     assert pages.expected_ids() in lines
     for library in ("image_ops.dll", "sentencepiece_tokenizer.dll"):

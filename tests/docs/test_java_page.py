@@ -1,10 +1,11 @@
 """docs/java.md, with the real Maven, Gradle, TF Java and DJL."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
-from support import pages, programs
+from support import pages, pasting, programs
 from support.programs import succeeded
 from support.tools import oplink, unzip
 
@@ -27,37 +28,33 @@ def test_the_messages_listed_are_the_loaders(name, sources):
 
 @pytest.mark.real
 def test_one_command_and_maven_give_one_jar_for_linux_and_windows(windows, cache, tmp_path):
-    top, local = pages.checkout(tmp_path / "checkout"), tmp_path / "empty"
+    """The reader's project is the example without oplink's lines."""
+    example, local = pages.checkout(tmp_path) / "examples/java", tmp_path / "empty"
+    app = shutil.copytree(example, tmp_path / "app", ignore=shutil.ignore_patterns("*.gradle"))
+    shutil.copytree(tmp_path / pages.MODEL, app / "my_model")
+    ours = r"(?s)<repository>.*?</repository>|<dependency>\s*<groupId>oplink.*?</dependency>"
+    (app / "pom.xml").write_text(re.sub(ours, "", (app / "pom.xml").read_text()))
+    pasting.follow("java.md", app)
+    succeeded(programs.mvn([f"-Dmaven.repo.local={local}", "-C", "package"], app, cache))
+    for machine in (machine_for(programs.LINUX, cache), windows):
+        args = [f"-Duser.home={machine.path(tmp_path / machine.platform)}"]
+        args += ["-jar", "target/tokenize.jar", "my_model"]
+        program = jdk.program(jdk.pinned(machine.platform, cache), "java", machine.platform)
+        printed = succeeded(machine.run(program, args, cwd=app, timeout=600))
+        assert pages.expected_ids() in printed.splitlines()
+        assert list((tmp_path / machine.platform).glob(".oplink/*/*sentencepiece*"))
 
-    def build(args):
-        printed = oplink(*args, cwd=top).stdout
-        assert all(shown in printed for shown in pages.blocks(pages.page("java.md"), "xml"))
-        return printed
-
-    def mvn(args):
-        if "wagon" in args[0]:  # it deploys, which test_paste.py does to a server of its own
-            return ""
-        return succeeded(programs.mvn([f"-Dmaven.repo.local={local}", "-C", *args], top, cache))
-
-    def java(args):
-        for machine in (machine_for(programs.LINUX, cache), windows):
-            home = f"-Duser.home={machine.path(tmp_path / machine.platform)}"
-            program = jdk.program(jdk.pinned(machine.platform, cache), "java", machine.platform)
-            printed = succeeded(machine.run(program, [home, *args], cwd=top, timeout=600))
-            assert pages.expected_ids() in printed.splitlines()
-            assert list((tmp_path / machine.platform).glob(".oplink/*/*sentencepiece*"))
-        return printed
-
-    def gradle(args):
-        # Offline, TF Java comes from what Maven fetched, and oplink's jars must not.
-        files.remove_tree(local / "oplink")
-        script = f"allprojects {{ repositories {{ maven {{ url = uri('{local}') }} }} }}"
-        files.write_whole(top / ".gradle-home/init.gradle", script.encode())
-        return succeeded(programs.gradle(args, top, cache))
-
-    pages.follow("java.md", {"oplink": build, "mvn": mvn, "gradle": gradle, "java": java})
-    resolved = top / "examples/java/build/install/tokenize/lib"
-    made = list(top.glob("dist/maven/**/*.jar"))
+    # The example's own build files take whatever version has been built.
+    (app / "dist/maven").rename(tmp_path / "dist/maven")
+    files.remove_tree(local / "oplink")
+    succeeded(programs.mvn([f"-Dmaven.repo.local={local}", "compile"], example, cache))
+    # Offline, TF Java comes from what Maven fetched, and oplink's jars must not.
+    files.remove_tree(local / "oplink")
+    script = f"allprojects {{ repositories {{ maven {{ url = uri('{local}') }} }} }}"
+    files.write_whole(example / ".gradle-home/init.gradle", script.encode())
+    succeeded(programs.gradle(["installDist"], example, cache))
+    resolved = example / "build/install/tokenize/lib"
+    made = list(tmp_path.glob("dist/maven/**/*.jar"))
     assert len(made) == 4
     assert all((resolved / path.name).read_bytes() == path.read_bytes() for path in made)
     files.remove_tree(tmp_path)

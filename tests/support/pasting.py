@@ -1,11 +1,14 @@
 """Doing what the end of a build says, to the letter, as its reader would."""
 
 import re
+import shlex
 from pathlib import Path
 
 from oplink import files
 from oplink.packages.paste import Paste
 from oplink.projects import read
+from support import pages
+from support.tools import oplink
 
 _AT_A_LINE = re.compile(r"In (.+?), line (\d+), (?:delete|in place of (.+))")
 
@@ -73,3 +76,12 @@ def _with(before, text, how, path: Path):
         end = "</Project>" if path.suffix.endswith(("proj", "props")) else ""
     assert not end or before.count(end) == 1, f"{path} has no place {how}"
     return before.replace(end, text + end) if end else before + text
+
+
+def follow(page, folder):
+    """Run a page's first commands in a project, and paste their lines. The page shows the last."""
+    for line in pages.blocks(pages.page(page), "sh")[0].splitlines():
+        output = oplink(*shlex.split(line)[1:], cwd=folder).stdout
+        paste(printed(output), folder)
+    (shown,) = pages.blocks(pages.page(page), "text")
+    assert re.sub(r"\d{9}", "123456789", output).endswith(shown)
