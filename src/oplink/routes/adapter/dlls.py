@@ -103,8 +103,8 @@ def require_supplied(
 def known_broken(target: Target, core: Core) -> tuple[Broken, ...]:
     """`target.broken`, for a core that may export less than others of its version."""
     layout = layout_of(core.tensorflow)
-    if target.route == "adapter" and target.recipe.adapter and layout:
+    if target.adapter and layout:
         with core.open() as image:
             if None in map(image.export, layout.for_tables):
-                return target.recipe.adapter.without_tables
+                return target.adapter.without_tables
     return target.broken
