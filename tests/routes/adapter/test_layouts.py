@@ -97,6 +97,7 @@ def real(windows, cache):
     source += "".join(f"#include <{name}>\n" for name in names.split())
     source += "#undef private\n#undef protected\n"
     source += "".join(f'#include "tensorflow/{name}"\n' for name in HEADERS.split())
+    source += "static_assert(sizeof(tensorflow::TensorShapeIter<tensorflow::TensorShape>));\n"
     found = layouts("2.10", source + probes(lambda _, theirs: theirs), cache)
     return {plain(name): layout for name, layout in found.items()}
 
