@@ -164,6 +164,15 @@ def test_a_core_that_opens_cuda_late(app):
     assert findings(folder, "--system", folder) == {}
 
 
+def test_a_dotnet_binding_with_both_layouts_of_strings_calls_the_new_one(app, monkeypatch):
+    declared = {"tensorflow": ["TF_StringInit", "TF_StringEncodedSize"]}
+    monkeypatch.setattr("oplink.binary.dotnet.is_assembly", lambda _: True)
+    monkeypatch.setattr("oplink.binary.dotnet.platform_invokes", lambda *_: declared)
+    folder = app({"a.dll": fake_dll(code=b"TF_")})
+    assert findings(folder, "--host", "core-2.10.1", "--offline") == {}
+    assert list(findings(folder, "--host", "core-2.3.4", "--offline")) == ["missing-entry-point"]
+
+
 def test_a_binding_with_no_core_in_its_folder(app):
     found = findings(app({"app.exe": fake_dll({"tensorflow.dll": ["TF_StringEncode"]})}))
     assert found["missing-dll"]["command"] == ["oplink", "core", "2.3.4"]

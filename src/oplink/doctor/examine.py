@@ -32,6 +32,7 @@ Role = Literal[
     "damaged",
 ]
 _C_API = ("TF_", "TFE_")
+_OLD_STRINGS = ("TF_StringEncode", "TF_StringDecode")
 _C_OP_API = {"TF_NewKernelBuilder", "TF_NewOpDefinitionBuilder"}
 _ADAPTER_EXPORT = "??1OpKernel@tensorflow@@UEAA@XZ"  # else only a core defines it
 _VERSION_SIGNATURE = b"\xbd\x04\xef\xfe"  # of VS_FIXEDFILEINFO
@@ -125,6 +126,8 @@ def _assembly(place: Location) -> File:
         dotnet.platform_invokes(place.path, place.label) if _contains(place.path, b"TF_") else {}
     )
     calls = tuple(name for names in declared.values() for name in names if name.startswith(_C_API))
+    if "TF_StringInit" in calls:  # TensorFlow.NET still declares the old functions, and calls none
+        calls = tuple(one for one in calls if not one.startswith(_OLD_STRINGS))
     if not calls:
         return File(place, "other", "a .NET assembly", managed=True)
     description = f"a .NET binding that declares {len(calls)} entry points"
