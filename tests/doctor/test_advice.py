@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 from support.fake_pe import fake_dll
 from support.reports import findings, printed, report
 from support.tools import oplink
@@ -19,7 +18,6 @@ from oplink.doctor.facts import Facts
 from oplink.doctor.logs.clues import read_facts
 from oplink.doctor.logs.text import Log
 from oplink.doctor.messages import explain
-from oplink.models import prescription
 
 
 def rows(name):
@@ -40,7 +38,7 @@ ANSWERS = [
     ("no-wheel", ["32-bit", "no wheel for this version of Python"], []),
     ("missing-dll", ["tensorflow.dll and tensorflow.lib", "oplink core 2.3.4", "assumes"], []),
     ("no-native-jar", ["native method", "different versions", "did not load"], []),
-    ("no-artifact", ["no Windows jar of TF Java 1.2.0", "1.1.0"], ["mirror"]),
+    ("no-artifact", ["no Windows jar of TF Java 1.2.0", "core tfjava-1.2.0"], ["mirror"]),
     ("other-version", ["NumPy 2.6", "2.4.6"], []),
     ("op-not-registered", ["whitespace_tokenizer_v2", "inference"], []),
 ]
@@ -121,13 +119,6 @@ def test_each_report_gets_its_answer(text, answer):
 def test_the_offer_fits_the_facts(text):
     (found,) = explain(text, None)
     assert_words(found, *KINDS[text])
-
-
-def test_a_host_that_upstream_lacks_on_windows_is_built_once_the_catalog_has_it(monkeypatch):
-    host = replace(lookup.host("tfjava-1.1.0"), name="tfjava-1.2.0")
-    monkeypatch.setattr(prescription, "build_recipe", lambda _, user: ("build", user.host.name))
-    assert explain(SAMPLES[9], host)[0].command == ("build", "tfjava-1.2.0")
-    assert explain(SAMPLES[9], lookup.host("tfjava-1.1.0"))[0].command is None
 
 
 def test_what_is_assumed_is_called_so():
@@ -242,6 +233,8 @@ def test_each_of_oplinks_commands_for_the_reports_runs(tmp_path):
     printed = {found.command for text in SAMPLES for found in explain(text, None)}
     own = sorted(command for command in printed if command and command[0] == "oplink")
     assert {command[1] for command in own} == {"build", "core"}
+    # tests/hosts/test_tfjava_project.py makes that jar, which takes minutes.
+    own.remove(("oplink", "core", "tfjava-1.2.0", "--format", "maven"))
     for number, command in enumerate(own):
         oplink(*command[1:], "--no-verify", "--out", tmp_path / str(number))
         assert any((tmp_path / str(number)).iterdir())

@@ -22,8 +22,8 @@ class Variant(Strict, frozen=True):
     command: tuple[str, ...] | None = None
     install: tuple[str, ...] = ()
     """Requirements, from which the command for the user's installer is made."""
-    build: str = ""
-    """It is for the user of this host, and the command builds for that host."""
+    build: bool = False
+    """It is for a user whose host is known, and the command builds for that host."""
     languages: tuple[Language, ...] = ()
     systems: tuple[System, ...] = ()
     tools: tuple[str, ...] = ()

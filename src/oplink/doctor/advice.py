@@ -30,15 +30,15 @@ class Advice(NamedTuple):
 
 def stated(name: str, user: Facts, /, **names: str) -> Finding:
     """The answer that recipes/messages.toml has for this user."""
-    message, host = table().message(name), user.host.name if user.host else ""
-    names |= {"platform": user.platform, "examine": table().examine, "host": host}
+    message = table().message(name)
+    names |= {"platform": user.platform, "examine": table().examine}
 
     def suits(one: Variant) -> bool:
         stated = (one.languages, user.language), (one.systems, user.system), (one.tools, user.tool)
         return (
             all(not allowed or own in allowed for allowed, own in stated)
             and (not one.pythons or user.python in (None, *one.pythons))
-            and (not one.build or bool(host and one.build.format_map(names) == host))
+            and (not one.build or user.host is not None)
         )
 
     answer = next(filter(suits, message.answers), Variant())
