@@ -1,12 +1,11 @@
 """The page "Getting started" and the README print what they show."""
 
 import re
-import shlex
 import shutil
 
 import pytest
-from support.pages import MODEL, ROOT, blocks, page
-from support.tools import oplink, require
+from support.pages import MODEL, ROOT, blocks, page, run_as_shown
+from support.tools import require
 
 pytestmark = pytest.mark.real
 POM = """<project><modelVersion>4.0.0</modelVersion>
@@ -16,18 +15,6 @@ POM = """<project><modelVersion>4.0.0</modelVersion>
 <artifactId>tensorflow-core-native</artifactId><version>1.1.0</version>
 <classifier>windows-x86_64</classifier></dependency></dependencies></project>
 """
-
-
-def run_as_shown(block, folder):
-    """`...` stands for any lines, and a version's nine digits change with oplink's code."""
-    command, _, shown = block.removeprefix("$ oplink ").partition("\n")
-    args = shlex.split(command)
-    printed = oplink(*args, code=int(args[0] in ("doctor", "needs")), cwd=folder).stdout
-    lines = (
-        "(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in shown.splitlines()
-    )
-    assert re.fullmatch(re.sub(r"\d{9}", r"\\d{9}", "".join(lines)), printed), printed
-    return printed
 
 
 def test_from_an_error_to_a_model_that_agrees_with_linux(windows, tmp_path):

@@ -6,6 +6,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+from support.tools import oplink
+
 ROOT = Path(__file__).parents[2]
 MODEL = Path("recipes/tensorflow-text/answers/2.10.0/sentencepiece_model")
 
@@ -16,6 +18,22 @@ def blocks(text, language):
 
 def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def run_as_shown(block, folder):
+    """Run a console block. `...` stands for any lines, or for any text within a line.
+
+    A version's nine digits change with oplink's code.
+    """
+    command, _, shown = block.removeprefix("$ oplink ").partition("\n")
+    args = [next(folder.glob(word)) if "*" in word else word for word in shlex.split(command)]
+    printed = oplink(*args, code=int(args[0] in ("doctor", "needs")), cwd=folder).stdout
+    lines = (
+        "(?:.*\n)*" if line == "..." else ".*".join(map(re.escape, line.split("..."))) + "\n"
+        for line in shown.splitlines()
+    )
+    assert re.fullmatch(re.sub(r"\d{9}", r"\\d{9}", "".join(lines)), printed), printed
+    return printed
 
 
 def expected_ids():
