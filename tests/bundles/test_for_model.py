@@ -53,6 +53,14 @@ def test_an_ignored_attribute_gets_one_verdict_from_needs_and_build(tmp_path):
     assert advised == ["oplink", "build", "tensorflow-text", "--host", "tfjava-1.0.0"]
 
 
+def test_the_ops_that_cannot_cross_to_a_guest_are_explained_once(tmp_path):
+    (tmp_path / "m.pb").write_bytes(graph_def(["ZeroInitializer", "ZeroVarInitializer"]))
+    for command in (["needs"], ["build", "--for"]):
+        code, output = printed(*command, tmp_path / "m.pb", "--host", "tfjava-1.1.0")
+        assert code != 0 and "ZeroInitializer, ZeroVarInitializer" in output
+        assert output.count("lacks a part of") == 1 and "host of TensorFlow 1.15" in output
+
+
 def test_every_model_of_several_counts(tmp_path):
     (tmp_path / "a.pb").write_bytes(graph_def(["PyFunc"]))
     (tmp_path / "b.pb").write_bytes(graph_def(["Const"]))

@@ -1,7 +1,7 @@
 """No sequence of crashes, errors and answers hides a difference."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support.models import tensor
 
@@ -74,6 +74,8 @@ class Scripted:
 
 
 @settings(max_examples=500)
+@example(3, 3, [("invalid", "crash"), ("invalid", "invalid")])  # a crash beside a bad line
+@example(3, 3, [("crash", "range"), ("invalid", "invalid")])
 @given(st.integers(1, 6), st.integers(1, 4), SCRIPTS)
 def test_no_sequence_of_replies_hides_a_difference(folder, count, size, script):
     (path := folder / f"{count}.txt").write_text("".join(f"{n}\n" for n in range(count)))

@@ -74,7 +74,10 @@ def _usage(several: Sequence[Model]) -> Usage:
 
 def _require_supplied(found: Supply) -> None:
     if found.unsupplied:
-        lines = (f"{item.op}: {item.reason}" for item in found.unsupplied)
+        ops: dict[str, list[str]] = {}
+        for item in found.unsupplied:
+            ops.setdefault(item.reason, []).append(item.op)
+        lines = (f"{', '.join(names)}: {reason}" for reason, names in ops.items())
         raise LinkError(
             "\n  ".join([f"No bundle can make this model run on {found.host.name}:", *lines]),
             "\n".join(dict.fromkeys(item.advice for item in found.unsupplied)),

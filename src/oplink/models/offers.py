@@ -7,7 +7,7 @@ from functools import cache
 from oplink.catalog import lookup, records
 from oplink.catalog.answers import CORE
 from oplink.catalog.hosts import Host, rank
-from oplink.catalog.index import is_proven, merit_of, windows_targets
+from oplink.catalog.index import is_proven, merit_of, offered, windows_targets
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Target
 from oplink.models import graphs
@@ -98,6 +98,16 @@ def built_into(op: str) -> list[Host]:
 
 def why_absent(op: str, host: Host) -> Unsupplied:
     """For an op that neither the host nor its bundles have: where else it is."""
+    for target in offered(host):
+        for left in target.guest.left_out if target.guest else ():
+            if op in left.ops:
+                return Unsupplied(
+                    op,
+                    f"On later hosts, {target.recipe.name} lacks a part of {left.library}: "
+                    f"{left.reason}.",
+                    f"Use a host of TensorFlow {target.release.tensorflow[0]}, or export the model "
+                    "without that part.",
+                )
     working = [item for item in definers(op) if is_proven(item.target) and not item.broken]
     if working and (not built_into(op) or any(i.target.host.minor == host.minor for i in working)):
         last = working[-1]

@@ -66,9 +66,12 @@ def _print(report: NeedsReport, name: str) -> None:
         say(f"{core} has all that this model uses ({ops}). It needs no {other}op library.")
     else:
         say(f"{core} has the {ops} of this model, and may not compute what the model means.")
+    alike: dict[tuple[str, str], list[str]] = {}
     for item in report.unsupplied:
-        nothing = "" if item.attribute else f"Nothing supplies {item.op}. "
-        say(f"\n{nothing}{item.reason}\n  {item.advice}")
+        alike.setdefault((item.reason, item.advice), []).extend([] if item.attribute else [item.op])
+    for (reason, advice), names in alike.items():
+        nothing = f"Nothing supplies {', '.join(names)}. " if names else ""
+        say(f"\n{nothing}{reason}\n  {advice}")
     for mismatch in report.attributes:
         if mismatch.effect == "ignored":
             say(f"\n{mismatch.reason}\n  The answers may be wrong: `oplink compare` checks them.")
