@@ -1,5 +1,7 @@
 """Real bundles, sound and forged. test_made_up_build.py has the forgeries that need no core."""
 
+from dataclasses import replace
+
 import msgspec
 import pytest
 from support.bundles import altered, sha256
@@ -8,6 +10,8 @@ from support.tools import oplink
 from oplink.catalog import lookup, records
 from oplink.errors import InputError, RunError
 from oplink.routes.provenance import Input
+from oplink.runcheck.check import run_check
+from oplink.verify import verdict
 from oplink.verify.verdict import verify
 
 pytestmark = pytest.mark.real
@@ -109,13 +113,17 @@ def test_the_host_s_own_core_as_a_file_does_not_excuse_a_false_hash(
         verify(forged, cache, core=core_of("tfjava-0.3.3"), run=False)
 
 
-def test_a_listed_case_must_pass_and_a_later_one_need_not_be_listed(bundle, cache, tmp_path):
-    def claim_wordpiece(_, manifest):
-        manifest["cases"].remove("sentencepiece-model")
-        manifest["cases"].append("wordpiece")
+def test_a_listed_case_must_pass_and_a_later_one_need_not_be_listed(
+    bundle, cache, tmp_path, monkeypatch
+):
+    def without_wordpiece(*args, **options):
+        report = run_check(*args, **options)
+        return replace(report, passed=tuple(c for c in report.passed if c.name != "wordpiece"))
 
-    with pytest.raises(RunError, match=r"These `cases` did not pass: wordpiece\.\n[^ ]"):
-        verify(altered(bundle, tmp_path, claim_wordpiece), cache)
+    monkeypatch.setattr(verdict, "run_check", without_wordpiece)
+    older = altered(bundle, tmp_path, lambda _, m: m["cases"].remove("sentencepiece-model"))
+    with pytest.raises(RunError, match=r"These `cases` did not pass: wordpiece\.\n"):
+        verify(older, cache)
 
 
 def test_a_core_under_another_s_name(built, cache, tmp_path):
