@@ -15,8 +15,8 @@ from unicode_tables import normalization, properties, regex
 from unicode_tables.binaries import Dll, LinuxLibrary
 
 from oplink import files
+from oplink.cache.archives import read_members
 from oplink.cache.store import Cache
-from oplink.cache.wheels import read_members
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Platform
 from oplink.linking.binary_patches import code_hash
@@ -38,7 +38,7 @@ _WITH_RE2 = (
 def _wheel(version: str, platform: Platform) -> dict[str, bytes]:
     releases = (target.release for target in lookup.all_targets() if target.folder == FOLDER)
     pin = next(release for release in releases if release.version == version).wheels[platform]
-    members, _ = read_members(pin, ["*.so"], Cache())
+    members, _ = read_members(Cache().fetch(pin), ["*.so"])
     return {PurePosixPath(name).stem.lstrip("_"): data for name, data in members.items()}
 
 

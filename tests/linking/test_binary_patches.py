@@ -8,8 +8,8 @@ from support.fake_pe import fake_dll
 from support.reports import report
 from support.tools import oplink
 
+from oplink.cache.archives import read_members
 from oplink.cache.store import Cache
-from oplink.cache.wheels import read_members
 from oplink.catalog import lookup
 from oplink.catalog.faults import faults
 from oplink.catalog.hosts import WINDOWS
@@ -69,7 +69,9 @@ def test_each_patch_fits_a_pinned_library_and_cures_it_once():
     wheels += [("2.10.0", WINDOWS), ("2.16.1", "linux-x86_64"), ("2.18.1", "linux-x86_64")]
     found = set()
     for version, platform in wheels:
-        members, _ = read_members(RELEASES[version].wheels[platform], ["*_tokenizer*.so"], Cache())
+        members, _ = read_members(
+            Cache().fetch(RELEASES[version].wheels[platform]), ["*_tokenizer*.so"]
+        )
         for name, data in members.items():
             cured, reasons = patched(data, name)
             assert (len(cured), faults_in(cured, name)) == (len(data), [])

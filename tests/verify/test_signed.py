@@ -15,7 +15,7 @@ from support.tools import manifest_of, oplink, require
 from oplink.binary import authenticode
 from oplink.binary.pe import Image
 from oplink.errors import InputError
-from oplink.verify.claims.signatures import against_unsigned
+from oplink.verify.claims.members import against_unsigned
 from oplink.verify.verdict import verify
 
 pytestmark = pytest.mark.real

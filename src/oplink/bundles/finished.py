@@ -12,8 +12,7 @@ from oplink import files
 from oplink.bundles import manifest as manifests
 from oplink.bundles import sbom
 from oplink.bundles.manifest import Manifest
-from oplink.bundles.pack import Contents, own_licence, write_zip
-from oplink.bundles.pack import record_sums as record_sums
+from oplink.bundles.pack import Contents, own_licence, record_sums, write_zip
 from oplink.bundles.readme import readme
 from oplink.cache import archives
 from oplink.cache.store import Cache

@@ -6,8 +6,9 @@ import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import IO, Any, Self
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -189,3 +190,10 @@ def licences(archive: ZipFile) -> dict[str, bytes]:
             taken = name.casefold() in map(str.casefold, found)
             found[f"{len(found)}-{name}" if taken else name] = text
     return found
+
+
+def read_members(path: Path, patterns: Sequence[str]) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The members of a wheel that match, and its licence texts."""
+    with open_zip(path) as wheel:
+        names = (n for n in member_names(wheel) if any(fnmatchcase(n, p) for p in patterns))
+        return {name: wheel.read(name) for name in names}, licences(wheel)

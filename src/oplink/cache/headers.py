@@ -55,9 +55,8 @@ def header_licences(minor: str, cache: Cache) -> dict[str, bytes]:
     pin = headers_pin(minor)
 
     def unpack(folder: Path) -> None:
-        with archives.open_zip(cache.fetch(pin)) as wheel:
-            for name, text in archives.licences(wheel).items():
-                (folder / name).write_bytes(text)
+        for name, text in archives.read_members(cache.fetch(pin), ())[1].items():
+            (folder / name).write_bytes(text)
 
     folder = cache.folder("licences", files.key(pin.digest), unpack)
     return {f"tensorflow-{path.name}": path.read_bytes() for path in sorted(folder.iterdir())}

@@ -7,8 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from msgspec import Meta
 
-from oplink.catalog.plain_text import require_plain_text
-from oplink.catalog.strict import Strict
+from oplink.catalog.strict import Strict, require_plain_text
 from oplink.resources import RECIPES
 
 _LOGIN_OR_QUERY = re.compile(r"^http.*[@?]|_url=")

@@ -7,11 +7,9 @@ from msgspec import Meta, field
 from msgspec.structs import force_setattr
 
 from oplink.catalog.hosts import WINDOWS, Host, Name, Platform, Version, version_key
-from oplink.catalog.minors import Minors, spelled_out
 from oplink.catalog.pin import Pin
-from oplink.catalog.plain_text import require_plain_text
-from oplink.catalog.source import Inside, Source, SourceDependency
-from oplink.catalog.strict import Strict
+from oplink.catalog.source import Inside, Minors, Source, SourceDependency, spelled_out
+from oplink.catalog.strict import Strict, require_plain_text
 
 ADAPTED_MINOR = "2.10"
 """The TensorFlow that the adapter stands in for."""

@@ -1,23 +1,36 @@
 """How a release is built from source."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from msgspec import Meta
 from msgspec.structs import force_setattr
 
 from oplink.catalog.hosts import Version
-from oplink.catalog.minors import Minors, spelled_out
 from oplink.catalog.pin import Pin
-from oplink.catalog.plain_text import require_plain_text
-from oplink.catalog.strict import Strict
+from oplink.catalog.strict import Strict, require_plain_text
 
 Label = Annotated[str, Meta(pattern=r"^(@[\w.-]*)?//\S+\Z")]
 Flag = Annotated[str, Meta(pattern=r"^--?\w")]
 # No root, drive or `..`, so that it stays inside the folder that it is relative to.
 Inside = Annotated[str, Meta(pattern=r"^(?!/)(?!(.*/)?\.\.(/|\Z))[^\\:]+\Z")]
 Repository = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*\Z", max_length=32)]
+Minors = tuple[Annotated[str, Meta(pattern=r"^[0-9]+\.[0-9]+(-[0-9]+\.[0-9]{1,3})?\Z")], ...]
+"""Minor versions of TensorFlow, one by one or as ranges."""
 _LICENCES = ("LICEN[CS]E*", "COPYING*", "NOTICE*")
 _TAKEN = ("oplink", "oplink_tf", "bazel_tools")
+
+
+def spelled_out(minors: Iterable[str]) -> tuple[str, ...]:
+    """`2.16-2.18` stands for 2.16, 2.17 and 2.18."""
+    found = []
+    for text in minors:
+        first, _, last = text.partition("-")
+        (major, start), (last_major, end) = first.split("."), (last or first).split(".")
+        if major != last_major or int(start) > int(end):
+            raise ValueError(f"The range {text} must run upwards, within one major version")
+        found += [f"{major}.{minor}" for minor in range(int(start), int(end) + 1)]
+    return tuple(dict.fromkeys(found))
 
 
 class Source(Strict, frozen=True):

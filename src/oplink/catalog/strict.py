@@ -11,10 +11,22 @@ from oplink import files
 from oplink.errors import InputError, suggest
 
 T = TypeVar("T")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_PROSE = ("summary", "reason", "error", "stated_by")
+"""The keys whose text may have several lines."""
 
 
 class Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """The base of every model that people type or scripts record."""
+
+
+def require_plain_text(table: msgspec.Struct) -> None:
+    """Refuse control characters, which no package's XML, command line or page can carry."""
+    for key, value in msgspec.structs.asdict(table).items():
+        for text in value if isinstance(value, tuple) else (value,):
+            for character in _CONTROL.findall(text) if isinstance(text, str) else ():
+                if key not in _PROSE or character not in "\t\n":
+                    raise ValueError(f"`{key}` holds the control character U+{ord(character):04X}")
 
 
 def read_text(path: Path) -> str:

@@ -15,11 +15,10 @@ from oplink.hosts import provide
 from oplink.hosts.cores import Core
 from oplink.resources import RECIPES
 from oplink.verify import expected
-from oplink.verify.claims import binaries, contents, signatures
+from oplink.verify.claims import binaries, contents, members
 from oplink.verify.claims.paperwork import against_texts, unknown_keys
 from oplink.verify.expected import Expected
-from oplink.verify.unchecked import DLLS, Unchecked
-from oplink.verify.unpacked import Unpacked
+from oplink.verify.unpacked import DLLS, Unchecked, Unpacked
 
 _OF_THE_DLLS = (DLLS, "libraries.origin", "libraries.rules", "support")
 _OF_THE_STAGING = (*_OF_THE_DLLS, "left_out", "known_broken", "inputs", "kernels", "guest")
@@ -34,9 +33,7 @@ def check_files(
     with cache.scratch() as lib:
         found = _expected(bundle, host, target, core, lib, cache)
         originals = contents.originals(found) if isinstance(found, Expected) else {}
-        bundle.require(
-            signatures.against_unsigned(manifest, bundle.signed, bundle.folder, originals)
-        )
+        bundle.require(members.against_unsigned(manifest, bundle.signed, bundle.folder, originals))
         if isinstance(found, Expected):
             unchecked = list(_against(bundle, found, target))
             texts = paperwork(manifest, found.staged.licences) | found.staged.texts

@@ -8,7 +8,20 @@ from oplink import __version__
 from oplink.bundles.manifest import REBUILD, Manifest
 from oplink.errors import InputError, OplinkError
 
+DLLS = "lib/"
 _MOST_LINES = 20
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """What a verdict does not vouch for."""
+
+    claims: tuple[str, ...]
+    """Keys of the manifest, such as `libraries.ops`, and files or folders of the zip."""
+    reason: str
+
+    def __str__(self) -> str:
+        return ", ".join(f"`{claim}`" for claim in self.claims) + f": {self.reason}."
 
 
 @dataclass(frozen=True)

@@ -23,8 +23,7 @@ from oplink.runcheck.check import RunReport, run_check
 from oplink.toolchains.machine import why_not
 from oplink.verify.claims import binaries, coherence, members, provenance
 from oplink.verify.rebuild import check_files
-from oplink.verify.unchecked import DLLS, Unchecked
-from oplink.verify.unpacked import Unpacked
+from oplink.verify.unpacked import DLLS, Unchecked, Unpacked
 
 _OWN_RECIPE = "If it was built from a recipe of your own, give that folder with --recipe."
 _NOT_RUN = (

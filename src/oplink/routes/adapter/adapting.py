@@ -4,8 +4,8 @@ from pathlib import Path
 
 from oplink import files
 from oplink.binary.pe import Image, open_image
+from oplink.cache.archives import read_members
 from oplink.cache.store import Cache
-from oplink.cache.wheels import read_members
 from oplink.catalog.core_layouts import core_layouts
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
@@ -31,7 +31,7 @@ def upstream_libraries(recipe: Recipe, cache: Cache) -> tuple[dict[str, Binary],
     """That wheel's op libraries by name, and its licence texts."""
     (wheel,) = wheel_pins(recipe)
     borrows = recipe.adapter.borrows if recipe.adapter else None
-    members, licences = read_members(wheel, ("*.so",) if borrows else recipe.libraries, cache)
+    members, licences = read_members(cache.fetch(wheel), ("*.so",) if borrows else recipe.libraries)
     images = {origin: Image(data, origin) for origin, data in members.items()}
     found = [o for o, i in images.items() if imports_a_core(i) and not is_python_extension(i)]
     names = library_names(found)

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from oplink import __version__, files
 from oplink.binary.avx import needs_avx
 from oplink.binary.pe import Image, open_image
+from oplink.cache.archives import read_members
 from oplink.cache.store import Cache
-from oplink.cache.wheels import read_members
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
@@ -109,7 +109,7 @@ def _add_guest(job: Job, wanted: Collection[str], staged: Staged) -> None:
         origin = library.origin if library else "oplink"
         staged.libraries.append(StagedLibrary(name, front, origin, (rule,)))
 
-    of_the_core = read_members(host.archives[WINDOWS], (), cache)[1]
+    of_the_core = read_members(cache.fetch(host.archives[WINDOWS]), ())[1]
     for owner, texts in ((target.recipe.name, licences), ("tensorflow", of_the_core)):
         known = set(staged.licences.values())
         staged.licences |= {f"{owner}-{n}": text for n, text in texts.items() if text not in known}
@@ -122,7 +122,7 @@ def _add_guest(job: Job, wanted: Collection[str], staged: Staged) -> None:
 def _read_binaries(target: Target, cache: Cache) -> tuple[list[Binary], dict[str, bytes]]:
     """What may be op libraries or their companions, and the licence texts."""
     if wheel := target.release.wheels.get(WINDOWS):
-        members, licences = read_members(wheel, target.recipe.libraries, cache)
+        members, licences = read_members(cache.fetch(wheel), target.recipe.libraries)
     else:
         members = _read_folder(target.folder / OWN_LIBRARIES)
         licences = _read_folder(target.folder / OWN_LICENCES)

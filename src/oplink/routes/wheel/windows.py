@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from oplink.binary.pe import Image
+from oplink.cache.archives import read_members
 from oplink.cache.store import Cache
-from oplink.cache.wheels import read_members
 from oplink.catalog.pin import Pin
 from oplink.catalog.rules import Gap, rules
 from oplink.catalog.targets import Target
@@ -41,7 +41,9 @@ def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
 
 def read_wheel(target: Target, cache: Cache) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The members that may be op libraries, and the licence texts."""
-    return read_members(target.release.wheels[target.platform], target.recipe.libraries, cache)
+    return read_members(
+        cache.fetch(target.release.wheels[target.platform]), target.recipe.libraries
+    )
 
 
 def stage(job: Job) -> Staged:

@@ -1,15 +1,17 @@
-"""Unpacking a bundle, which must hold what its manifest lists and no other code."""
+"""Unpacking a bundle, which must hold the listed files, signed or not, and no other code."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from oplink import files
-from oplink.binary.identify import HEAD, identify
+from oplink.binary import authenticode
+from oplink.binary.identify import HEAD, WINDOWS_X64, identify, read_head
+from oplink.binary.pe import open_image
 from oplink.bundles.manifest import REBUILD, Manifest
 from oplink.bundles.sbom import lib_hashes
 from oplink.cache import archives
 from oplink.errors import InputError
-from oplink.verify.claims.signatures import is_signed
 
 _TEXTS = r"manifest\.json|README\.md|sbom\.cdx\.json|licences/.+"
 _UNLISTED = {"ops": re.compile(_TEXTS), "core": re.compile(f"{_TEXTS}|include/.+|cmake/.+")}
@@ -36,3 +38,26 @@ def unpack_signed(path: Path, manifest: Manifest, folder: Path) -> list[str]:
     if changed := [file for file in signed if not is_signed(folder / file)]:
         raise InputError(f"{changed[0]} in {path} does not match the manifest.", REBUILD)
     return signed
+
+
+def is_signed(path: Path) -> bool:
+    if identify(read_head(path)) != WINDOWS_X64:
+        return False
+    with open_image(path, path.name) as image:
+        return authenticode.is_signed(image)
+
+
+def against_unsigned(
+    manifest: Manifest, signed: Sequence[str], folder: Path, originals: Mapping[str, Path]
+) -> Iterator[str]:
+    """A file that upstream had signed has lost that signature, so only its original can tell."""
+    hashes = lib_hashes(manifest)
+    for file in signed:
+        with open_image(folder / file, file) as image:
+            if hashes[file] in authenticode.unsigned_hashes(image):
+                continue
+            if file in originals and files.sha256(originals[file]) == hashes[file]:
+                with open_image(originals[file]) as original:
+                    if authenticode.digest(original) == authenticode.digest(image):
+                        continue
+        yield f"{file} differs from the manifest by more than a signature."
