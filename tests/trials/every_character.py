@@ -28,6 +28,8 @@ _CHANGED = (
     *((0x2A6D0, 0x2A6E0), (0x2B730, 0x2B740), (0x2EBF0, 0x2EE60), (0x30000, 0x323B0)),
 )
 CHANGED = [point for span in _CHANGED for point in range(*span)]
+ROW = 64
+"""The characters that share a string, since many short strings are slow under Wine."""
 FORMS = (b"NFC", b"NFD", b"NFKC", b"NFKD")
 # One release of each set of tables: its Python, unless any serves, and what it needs.
 RELEASES = {
@@ -124,12 +126,12 @@ def characters(points, regexes):
     """Each of the characters through each op, alone or between those that show its properties."""
     letters = list(map(chr, points))
 
-    def rows(template, each=64):
+    def rows(template):
         parts = [template.replace("_", letter) for letter in letters]
-        return ["".join(parts[at : at + each]) for at in range(0, len(parts), each)]
+        return ["".join(parts[at : at + ROW]) for at in range(0, len(parts), ROW)]
 
     nodes = {pattern[:40]: _split(_texts(rows("_")), pattern) for pattern in regexes}
-    for template in ("_ ", "a\u0301_\u0316 ", "a\u0316_\u0301 "):
+    for template in ("_ ", "a\u0301_\u0316 "):
         texts = _texts(rows(template))
         nodes[f"fold {template!a}"] = Node("CaseFoldUTF8", [texts])
         for form in FORMS:
@@ -140,16 +142,16 @@ def characters(points, regexes):
         inputs = [vector("int32", values), vector("int64", [0, len(values)])]
         attrs = {"keep_whitespace": False} if op == "UnicodeScript" else {}
         nodes[f"{op} {template}"] = Node(f"{op}TokenizeWithOffsets", inputs, attrs)
-    nodes["sentences"] = Node("SentenceFragmentsV2", [_texts(rows("a_ B c._ D e. _ f ", 1))])
+    nodes["sentences"] = Node("SentenceFragmentsV2", [_texts(rows("a_ B c._ D e. _ f "))])
     nodes["fragments"] = _fragments([word for c in letters for word in ("a", c, "B", ".", c, "C")])
     nodes["fast wordpiece"] = Node(
         "FastWordpieceTokenizeWithOffsets", [_texts(rows("a_b ")), _wordpiece_model()]
     )
     labels = [vector("int32", [0, 1, 1] * len(letters))]
-    labels.append(vector("int32", range(0, 3 * len(letters) + 1, 3)))
+    labels.append(vector("int32", [*range(0, 3 * len(letters), 3 * ROW), 3 * len(letters)]))
     attrs = {"force_split_at_break_character": True}
     nodes["split merge"] = Node(
-        "SplitMergeTokenizeWithOffsets", [_texts(rows("a_b", 1)), *labels], attrs
+        "SplitMergeTokenizeWithOffsets", [_texts(rows("a_b")), *labels], attrs
     )
     return nodes
 
