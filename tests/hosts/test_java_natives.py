@@ -1,5 +1,6 @@
 """The Windows DLLs of TF Java 1.2.0, which oplink makes."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,13 +10,19 @@ from support.tools import oplink
 
 from oplink.binary.java_class import NativeMethod
 from oplink.binary.pe import open_image
+from oplink.bundles.core_bundle import core_answers
+from oplink.cache import conda
 from oplink.catalog import lookup
 from oplink.catalog.fingerprints import JAVA_BINDING
-from oplink.errors import LinkError, UsageError
+from oplink.catalog.rules import tools
+from oplink.errors import LinkError, RunError, UsageError
 from oplink.hosts.java_natives import HELPER_FILE
+from oplink.hosts.plan import Runner
 from oplink.linking import jni
 from oplink.projects.read import read_project
-from oplink.toolchains.machine import machine_for
+from oplink.runcheck.check import run_check
+from oplink.toolchains import zig
+from oplink.toolchains.machine import machine_for, runtime_dlls
 
 HOST = "tfjava-1.2.0"
 HERE = Path(__file__).with_name("tfjava")
@@ -50,6 +57,27 @@ def test_the_core_takes_no_lock_from_the_runtime(core_of):
         assert "msvcp140.dll" not in map(str.lower, core.wants(delayed=True))
         assert "_Mtx_lock" in own.exports
         assert not [name for name in own.forwarders if name.startswith(("_Mtx", "_Cnd"))]
+
+
+@pytest.mark.real
+@pytest.mark.exhaustive
+def test_the_old_runtime_crashes_the_wheels_core_and_not_ours(windows, core_of, cache, tmp_path):
+    """The folder of a program comes first in the search for a DLL, like a JDK's `bin`."""
+    program = Path(shutil.copy(zig.build("runner.c", "runner.exe", cache), tmp_path))
+    for dll in runtime_dlls(conda.unpacked(tools().old_vc_runtime, cache)):
+        shutil.copy(dll, tmp_path)
+
+    def check(host):
+        def start(folder, timeout):
+            (folder / "core.txt").write_bytes(windows.path(core_of(host).path).encode())
+            return windows.run(program, cwd=folder, timeout=timeout)
+
+        answers, folder = core_answers()
+        return run_check(Runner(host, windows, start), {}, answers.cases, folder, cache).passed
+
+    assert {"matmul", "conv2d"} <= {case.name for case in check(HOST)}
+    with pytest.raises(RunError, match="0xC0000005"):
+        check("core-2.21.0")
 
 
 @pytest.mark.real

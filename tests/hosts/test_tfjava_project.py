@@ -21,9 +21,11 @@ from support.tools import edit, manifest_of, oplink, require
 from oplink import files, process
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
+from oplink.errors import RunError
 from oplink.hosts import runners
 from oplink.packages.java import maven
 from oplink.packages.java.pom import Artifact, pom
+from oplink.runcheck.check import registered_ops
 from oplink.toolchains import jdk
 
 pytestmark = [pytest.mark.real, pytest.mark.exhaustive]
@@ -84,11 +86,11 @@ def top(windows, cache, tmp_path_factory):
     files.remove_tree(top)
 
 
-def run(top, machine, cache, jars=("target/dependency/*",), *options):
+def run(top, machine, cache, *options):
     """On the pinned JDK, which has VC runtime 14.29 beside java.exe."""
     java = jdk.program(jdk.pinned(WINDOWS, cache), "java", WINDOWS)
     args = [f"-Duser.home={machine.path(top / 'home')}", "-XX:-CreateCoredumpOnCrash", *options]
-    args += ["-cp", ";".join(["target/classes", *jars]), "Bert", "model", "texts.txt"]
+    args += ["-cp", "target/classes;target/dependency/*", "Bert", "model", "texts.txt"]
     return machine.run(java, args, cwd=top, timeout=1200)
 
 
@@ -101,19 +103,15 @@ def test_the_printed_lines_give_linuxs_answer(top, windows, cache):
         assert path.stat().st_ctime_ns == unpacked[path.name].st_ctime_ns
 
 
-def test_without_avx_it_runs_and_tf_java_1_1_0_does_not(top, windows, cache):
-    quick = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-    succeeded(run(top, windows, cache))  # unpacking is slow under QEMU
-    finished = run(top, nehalem(windows), cache, ["target/dependency/*"], *quick)
+def test_without_avx_it_gives_the_same(top, windows, cache):
+    finished = run(top, nehalem(windows), cache, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
     assert LINUXS_ANSWER in succeeded(finished).splitlines()
 
-    jars = [*top.glob("target/dependency/oplink-loader*")]
-    jars += runners.class_path(lookup.host("tfjava-1.1.0"), WINDOWS, cache)
-    earlier = [windows.path(path) for path in jars]
-    run(top, windows, cache, earlier)
-    finished = run(top, nehalem(windows), cache, earlier, *quick)
-    assert finished.code != 0
-    assert re.search("0xc000001d|ILLEGAL_INSTRUCTION|initialization routine", finished.output, re.I)
+
+def test_without_avx_the_core_of_1_1_0_does_not_load(windows, core_of, cache):
+    runner = runners.c_runner("1.1.0", core_of("tfjava-1.1.0").path, nehalem(windows), cache)
+    with pytest.raises(RunError, match="0xC000001D"):
+        registered_ops(runner, cache)
 
 
 def test_a_second_build_has_nothing_to_add(top):
