@@ -6,7 +6,7 @@ import zipfile
 from contextlib import contextmanager
 
 import pytest
-from support import bundles, pages, pasting, programs
+from support import bundles, models, pages, pasting, programs
 from support.programs import succeeded
 from support.tools import edit, oplink
 
@@ -45,6 +45,14 @@ def top(built, windows, cache, tmp_path_factory):
     assert pages.expected_ids() in succeeded(ran).splitlines()
     yield top
     files.remove_tree(checkout)
+
+
+@pytest.mark.real
+def test_the_example_runs_a_model_with_other_names(top, windows, cache):
+    models.echo_model(top / "own", {"sentence": ("STRING", [-1])})
+    ran = programs.windows_dotnet(["out/Tokenize.dll", "own"], top, windows, cache)
+    assert "sentence: Gr" in succeeded(ran)
+    assert " is fine " in ran.output
 
 
 @pytest.mark.real
