@@ -177,10 +177,12 @@ def test_tensorflow_net(cache, core_of, tmp_path):
     binding = take(wheel, "/TensorFlow.NET.dll", tmp_path / "TensorFlow.NET.dll")
     take(wheel, "/tensorflow.dll", tmp_path / "tensorflow.dll")
     assert findings(tmp_path) == {}
-    # Every core without AVX is too old or too new for this binding.
+    # The later cores without AVX have the other layout of strings.
     found = findings(tmp_path, "--cpu", "nehalem")["no-avx"]
-    assert found["command"] is None
-    assert any("2.5.3` lacks TF_StringDecode" in line for line in found["details"])
+    assert found["command"] == ["oplink", "core", "1.5.0", "--format", "nupkg"]
+    assert found["details"] == []
+    found = findings(binding, "--core", core_of("tfjava-1.1.0").path, "--cpu", "nehalem")["no-avx"]
+    assert found["command"][2] == "1.5.0"
 
     found = findings(binding, "--core", core_of("core-2.10.1").path, "--cpu", "nehalem")
     assert list(found) == ["missing-entry-point"]
@@ -193,7 +195,7 @@ def test_avx_is_found_from_the_code(core_of):
     found = findings(core_of("core-1.12.0").path, "--cpu", "no-avx")
     assert found["no-avx"]["command"] == ["oplink", "core", "1.5.0"]
     found = findings(core_of("tfjava-0.5.0").path.parent, "--cpu", "no-avx")
-    assert (found["no-avx"]["command"], "TF Java" in found["no-avx"]["fix"]) == (None, True)
+    assert found["no-avx"]["command"] == ["oplink", "core", "tfjava-1.2.0", "--format", "maven"]
 
 
 def test_a_java_binding_on_an_older_core(core_of):

@@ -244,11 +244,20 @@ def nearest(hosts: Iterable[Host], version: str | None = None) -> Host | None:
     return min(steps, key=lambda one: (abs(one[0]), -one[0]))[1] if steps else None
 
 
+def old_strings(declared: Collection[str]) -> set[str]:
+    """What a core must have for a binding with the layout of strings from before TensorFlow 2.4.
+
+    On a later core its strings come back empty, with no error. A binding that has moved on to
+    TF_StringInit may still declare the old functions.
+    """
+    return set() if "TF_StringInit" in declared else {"TF_StringEncode"}.intersection(declared)
+
+
 def near_misses(symbols: Collection[str], user: Facts) -> tuple[str, ...]:
     """The two cores without AVX that lack the fewest of `symbols`, each with what it lacks."""
     lacking = {
         core.tensorflow: sorted(s for s in symbols if core.minor not in records.symbols()[s])
-        for core in reversed(cores(user, avx=False))
+        for core in reversed(cores(user, old_strings(symbols), avx=False))
     }
     best = sorted(lacking, key=lambda version: len(lacking[version]))[:2]
     return tuple(f"`oplink core {one}` lacks {', '.join(some(lacking[one]))}" for one in best)

@@ -24,6 +24,7 @@ _OTHER_PLATFORM = re.compile(
     r"(?i)[/\\](linux|darwin|mac|macosx?|osx|android|win(dows)?-(x86|arm|arm64))(-\w+)*[/\\]"
 )
 _UNIX = ("elf", "macho")
+_NOT_FOR_INFERENCE = {"TF_AddGradientsWithPrefix", "TF_GraphDebugString"}
 _LAST_ANSI_JAVA = 17
 
 
@@ -170,9 +171,20 @@ def avx_finding(core: CoreInUse, uses: Sequence[Use], user: Facts) -> Finding:
     # What this core lacks too, the program cannot have been calling.
     called = {name for use in bindings for name in set(use.symbols).difference(use.missing)}
     called &= records.symbols().keys()
-    other = advice.nearest(advice.cores(user, called, avx=False), core.tensorflow)
+    called |= advice.old_strings({name for use in bindings for name in use.symbols})
+    # .NET looks a function up at its first call, and running a model calls neither of these.
+    spared = called & _NOT_FOR_INFERENCE if all(use.file.managed for use in bindings) else set()
+    whole = advice.cores(user, called, avx=False)
+    other = advice.nearest(whole or advice.cores(user, called - spared, avx=False), core.tensorflow)
+    command = advice.core_command(other, user)
     details: tuple[str, ...] = ()
-    if other:
+    if other and not whole:
+        fix = (
+            f"Use the core of TensorFlow {other.tensorflow} in its place, which needs no AVX. It "
+            f"lacks {' and '.join(sorted(spared))}, which running a model does not call. Check "
+            f"your model's ops with `oplink needs MODEL --host {other.name}`."
+        )
+    elif other:
         fix = f"Use the core of TensorFlow {other.tensorflow}, which needs no AVX"
         fix += f" and has the {len(called)} entry points that are called." if called else "."
     elif details := advice.near_misses(called, user):
@@ -181,6 +193,7 @@ def avx_finding(core: CoreInUse, uses: Sequence[Use], user: Facts) -> Finding:
             "that it lacks. No core without AVX has every entry point that the binding declares."
         )
     else:
-        fix = advice.stated("no-avx", user).fix
+        stated = advice.stated("no-avx", user)
+        fix, command = stated.fix, stated.command
     labels = (core.file.label,) if core.file else ()
-    return Finding("no-avx", cause, fix, advice.core_command(other, user), details, labels)
+    return Finding("no-avx", cause, fix, command, details, labels)

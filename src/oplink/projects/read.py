@@ -11,7 +11,7 @@ from pathlib import Path
 from oplink.binary.identify import identify, read_head
 from oplink.catalog.packages import package
 from oplink.errors import OplinkError, UsageError
-from oplink.projects import binaries, cargo, dotnet, others, resolved
+from oplink.projects import binaries, cargo, dotnet, dotnet_core, others, resolved
 from oplink.projects.dotnet import DotnetBuild
 from oplink.projects.found import (
     BuildFiles,
@@ -147,6 +147,8 @@ def _host(path: Path, builds: _Builds) -> tuple[Recognised, BuildTool | None]:
             _require_no_other(path, builds)
         step = NEXT_STEPS.get(tool) if builds else None
         fix = "{}\n  {}\n{}".format(*step) if step else doubt.fix
+        if isinstance(doubt, NoHost) and tool == "dotnet":
+            fix = dotnet_core.fix_for([one for _, build in builds for one in build.clues()]) or fix
         raise type(doubt)(doubt.cause, "\n".join(filter(None, [fix, _also_python(path)]))) from None
     if path.is_dir() and tool in dict(builds):
         stated = reconcile(stated, clues, binaries.beside(folder), path)
