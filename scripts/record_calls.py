@@ -24,6 +24,7 @@ from oplink.packages.python.check import CALLS_FILE, EARLIER_CALLS_FILE, PROGRAM
 ENVIRONMENTS = {
     "tensorflow-text": ("tensorflow-text==2.18.1", "text-calls"),
     "tensorflow-addons": ("addons-calls", None),
+    "tensorflow-io": ("io-calls", None),
 }
 
 

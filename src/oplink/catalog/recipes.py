@@ -126,9 +126,13 @@ class Release(Strict, frozen=True):
         return [patch for patch in self.binary_patches if patch.library == library]
 
     def adapts_to(self, host: Host) -> bool:
-        first = self.python_from if host.traits.is_python else self.adapter_from
-        later = first and version_key(host.minor) >= version_key(first)
-        return (self.adapter and self.fits(host)) or bool(later)
+        later = self.adapter_from and version_key(host.minor) >= version_key(self.adapter_from)
+        further = self.is_for_python(host) and not self.guest if host.traits.is_python else later
+        return (self.adapter and self.fits(host)) or bool(further)
+
+    def is_for_python(self, host: Host) -> bool:
+        later = self.python_from and version_key(host.minor) >= version_key(self.python_from)
+        return bool(later) and host.traits.is_python
 
 
 class Borrowed(Strict, frozen=True):

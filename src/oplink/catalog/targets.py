@@ -74,6 +74,7 @@ def _compiles_for_the_adapter(release: Release, host: Host) -> bool:
 
 def _takes_a_guest(release: Release, host: Host) -> bool:
     later = version_key(host.minor) >= version_key(GUESTS_FROM)
+    later = release.is_for_python(host) if host.traits.is_python else later
     return bool(release.guest) and later and not (release.wheels and release.fits(host))
 
 
@@ -93,7 +94,7 @@ ROUTES: dict[Route, RouteRule] = {
         as_released=True,
     ),
     "guest": RouteRule(
-        lambda _, *where: _on_a_standalone_core(*where),
+        lambda _, *where: _on_its_own_windows_core(*where),
         reaches=_takes_a_guest,
         on_windows="guest.route",
         adapts=True,

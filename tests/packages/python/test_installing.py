@@ -47,7 +47,7 @@ def lines(tool, wheels, folder=None):
     return [paste.text.strip() for paste in install_lines(wheels, tool, folder)]
 
 
-@pytest.mark.parametrize(("tool", "count"), [(None, 2), ("uv", 1)])
+@pytest.mark.parametrize(("tool", "count"), [(None, 3), ("uv", 1)])
 def test_the_page_has_the_lines_that_a_build_prints(tool, count, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = PAGE.read_text("utf-8")

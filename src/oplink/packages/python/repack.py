@@ -105,6 +105,8 @@ def _metadata(
     """Upstream's requirements stay, and all that describes the package is replaced."""
     own = minor(manifest.host.tensorflow)
     lacks = [f"`{item.library}`: {item.reason}." for item in missing_libraries(manifest)]
+    omitted = manifest.guest.left_out if manifest.guest else ()
+    lacks += (f"{', '.join(f'`{op}`' for op in one.ops)}: {one.reason}." for one in omitted)
     lacks += (change.lacks for change in changes if change.lacks)
     description = Template((_HERE / "description.md").read_text("utf-8")).substitute(
         name=manifest.recipe,
