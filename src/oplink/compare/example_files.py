@@ -85,7 +85,7 @@ class ExampleFile:
     @cached_property
     def head(self) -> str:
         with self._opened() as text:
-            return text.read(_HEAD)
+            return str(text.read(_HEAD))
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
