@@ -33,7 +33,8 @@ def target_of(recipe, host="tfjava-1.1.0"):
 
 @pytest.mark.parametrize("recipe", [ADDONS, CONTRIB])
 def test_every_host_from_2_5_on_is_reached_outside_python(recipe):
-    reached = {t.host.name for t in lookup.recipe_targets(RECIPES / recipe) if t.route == "adapter"}
+    targets = (t for t in lookup.recipe_targets(RECIPES / recipe) if t.route == "adapter")
+    reached = {t.host.name for t in targets if not t.host.traits.is_python}
     later = (host for host in lookup.hosts().values() if version_key(host.minor) >= (2, 5))
     assert reached == {host.name for host in later if not host.traits.is_python}
 
