@@ -76,8 +76,7 @@ class Cache:
         for former in place.former(self._place):
             held = former / path.relative_to(self._place)
             if not path.exists() and held.is_file():
-                with files.replacing(path) as temporary:
-                    files.link_or_copy(held, temporary)
+                files.link_or_copy(held, path)  # Windows cannot rename a link to an open file
 
     def _download(self, pin: Pin, path: Path) -> None:
         if self.offline:
