@@ -95,7 +95,7 @@ static void Register(const GuestLibrary& library, const GuestOp& op) {
   for (auto* one = op.outputs; one->spec; ++one) {
     TF_OpDefinitionBuilderAddOutput(builder, one->spec);
   }
-  TF_OpDefinitionBuilderSetIsStateful(builder, op.is_stateful);
+  if (op.is_stateful) TF_OpDefinitionBuilderSetIsStateful(builder, true);  // it ignores false
   TF_OpDefinitionBuilderSetShapeInferenceFunction(
       builder, reinterpret_cast<void (*)(TF_ShapeInferenceContext*, TF_Status*)>(op.infer_shapes));
   const HostStatus status;
