@@ -1,6 +1,5 @@
 """The Windows DLLs of TF Java 1.2.0, which oplink makes."""
 
-import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +7,7 @@ from support import programs
 from support.programs import LINUX, succeeded
 from support.tools import oplink
 
+from oplink import files
 from oplink.binary.java_class import NativeMethod
 from oplink.binary.pe import open_image
 from oplink.bundles.core_bundle import core_answers
@@ -17,11 +17,10 @@ from oplink.catalog.fingerprints import JAVA_BINDING
 from oplink.catalog.rules import tools
 from oplink.errors import LinkError, RunError, UsageError
 from oplink.hosts.java_natives import HELPER_FILE
-from oplink.hosts.plan import Runner
+from oplink.hosts.runners import c_runner
 from oplink.linking import jni
 from oplink.projects.read import read_project
 from oplink.runcheck.check import run_check
-from oplink.toolchains import zig
 from oplink.toolchains.machine import machine_for, runtime_dlls
 
 HOST = "tfjava-1.2.0"
@@ -62,21 +61,23 @@ def test_the_core_takes_no_lock_from_the_runtime(core_of):
 @pytest.mark.real
 @pytest.mark.exhaustive
 def test_the_old_runtime_crashes_the_wheels_core_and_not_ours(windows, core_of, cache, tmp_path):
-    """The folder of a program comes first in the search for a DLL, like a JDK's `bin`."""
-    program = Path(shutil.copy(zig.build("runner.c", "runner.exe", cache), tmp_path))
-    for dll in runtime_dlls(conda.unpacked(tools().old_vc_runtime, cache)):
-        shutil.copy(dll, tmp_path)
+    """The C client looks for a DLL beside the core before it looks in the system's folder."""
+    old = runtime_dlls(conda.unpacked(tools().old_vc_runtime, cache))
 
     def check(host):
-        def start(folder, timeout):
-            (folder / "core.txt").write_bytes(windows.path(core_of(host).path).encode())
-            return windows.run(program, cwd=folder, timeout=timeout)
-
+        core = core_of(host).path
+        (tmp_path / host).mkdir()
+        for dll in (*old, *core.parent.iterdir()):
+            files.link_or_copy(dll, tmp_path / host / dll.name)
+        runner = c_runner(host, tmp_path / host / core.name, windows, cache)
         answers, folder = core_answers()
-        return run_check(Runner(host, windows, start), {}, answers.cases, folder, cache).passed
+        try:
+            return run_check(runner, {}, answers.cases, folder, cache).passed
+        finally:
+            files.remove_tree(tmp_path / host)
 
     assert {"matmul", "conv2d"} <= {case.name for case in check(HOST)}
-    with pytest.raises(RunError, match="0xC0000005"):
+    with pytest.raises(RunError, match="The core did not load"):
         check("core-2.21.0")
 
 

@@ -104,6 +104,7 @@ def test_the_printed_lines_give_linuxs_answer(top, windows, cache):
 
 
 def test_without_avx_it_gives_the_same(top, windows, cache):
+    succeeded(run(top, windows, cache))  # under QEMU, a JVM has not got through the unpacking
     finished = run(top, nehalem(windows), cache, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
     assert LINUXS_ANSWER in succeeded(finished).splitlines()
 
@@ -115,7 +116,7 @@ def test_without_avx_the_core_of_1_1_0_does_not_load(windows, core_of, cache):
 
 
 def test_a_second_build_has_nothing_to_add(top):
-    output = oplink("build", "--project", top, "--for", "model", cwd=top).stdout
+    output = oplink("build", "--project", "pom.xml", "--for", "model", cwd=top).stdout
     assert [one.where[:6] for one in pasting.printed(output)] == ["Before"]
 
 
