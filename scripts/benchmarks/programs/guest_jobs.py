@@ -21,7 +21,8 @@ def least_time(side: int, nodes: int, runs: int) -> float:
     move = graph.constant(FLOAT, [1, 0, 0.5, 0, 1, 0.5, 0, 0], [1, 8])
     for n in range(nodes):
         last = graph.add(f"n{n}", "ImageProjectiveTransform", last, move, interpolation="BILINEAR")
-    feeds, times = {"image": Tensor.of(FLOAT, [1] * side**2, [1, side, side, 1])}, {}
+    feeds = {"image": Tensor.of(FLOAT, [1] * side**2, [1, side, side, 1])}
+    times: dict[str, float] = {}
     with Session(graph, threads=1) as session:
         for fetch in ("n0", last) * 3:
             start = time.process_time()

@@ -102,7 +102,8 @@ def _add_guest(job: Job, wanted: Collection[str], staged: Staged) -> None:
     ops = definitions.read_ops((target.answers_folder / DEFINITIONS).read_bytes())
     for name in wanted:
         library, listed = named.get(name), [ops[op] for op in target.guest_ops[name]]
-        table = definitions.table(listed, guest, core.name, library and loaded[library], avx)
+        own_file = loaded[library] if library else None
+        table = definitions.table(listed, guest, core.name, own_file, avx)
         front = job.lib / f"{name}.dll"
         files.link_or_copy(dlls.build_front(front.name, table, runtime.name, cache), front)
         rule = f"its ops run in {core.name}, a guest core of TensorFlow {host.tensorflow}"
