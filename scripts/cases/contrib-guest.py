@@ -1,6 +1,7 @@
 """Record the ops of tf.contrib that run in a guest, and those that TensorFlow 2's core dropped."""
 
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import contrib_boosted_trees
@@ -20,8 +21,9 @@ from tensorflow.python.framework import op_def_registry
 from tensorflow.python.ops import gen_math_ops, gen_tensor_forest_ops
 
 PREFIX = "tf1_"
+ON_REFERENCES = ("obtain-next", "scatter-add-ndim")
 SHARED = ("bucketize", "masked-matmul", "decode-libsvm", "periodic-resample", "reduce-slice-sum")
-SHARED += ("sparse-feature-cross", "tree-predictions", "obtain-next", "scatter-add-ndim")
+SHARED += ("sparse-feature-cross", "tree-predictions", *ON_REFERENCES)
 DROPPED = ("CompareAndBitpack", "TensorForest")
 """How the names begin of the ops that 1.15's core has, and later cores lack."""
 NO_SPARSE = (np.zeros(0, np.int64), np.zeros(0, np.float32), np.zeros(0, np.int64))
@@ -173,6 +175,13 @@ def main() -> None:
     dropped = [known[name] for name in known if name.startswith(DROPPED)]
     names = [op.name for op in dropped]
     found["core_ops"] = op_libraries.OpLibrary(names, gen_tensor_forest_ops)
+
+    # Some cores cannot run these two, so they are a library of their own.
+    pipeline, forest = found.pop("input_pipeline_ops"), found["tensor_forest_ops"]
+    found["tensor_forest_ops"] = forest._replace(ops=["ReinterpretStringToFloat"])
+    both = SimpleNamespace(**{**vars(pipeline.functions), **vars(forest.functions)})
+    found["reference_ops"] = op_libraries.OpLibrary(["ObtainNext", "ScatterAddNdim"], both)
+    every = [c._replace(library="reference_ops") if c.name in ON_REFERENCES else c for c in every]
 
     recorder = GuestRecorder({PREFIX + name: library for name, library in found.items()})
     recorder.graphs([case._replace(library=PREFIX + case.library) for case in every])

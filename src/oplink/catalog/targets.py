@@ -158,6 +158,8 @@ class Target:
 
     @property
     def broken(self) -> tuple[Broken, ...]:
+        if self.guest and self.host.minor not in records.symbols()["TF_GetInputTensorFromVariable"]:
+            return self.guest.without_references
         if self.adapter:
             return () if layout_of(self.host.tensorflow) else self.adapter.without_tables
         return self.release.broken if self.platform == WINDOWS else ()

@@ -6,9 +6,6 @@
 
 CORE TF_Buffer* TF_OpKernelConstruction_GetNodeDef(TF_OpKernelConstruction*, TF_Status*);
 CORE TF_StringView TF_GetResourceMgrDefaultContainerName(TF_OpKernelContext*);
-CORE void TF_GetInputTensorFromVariable(TF_OpKernelContext*, int index, bool lock_held,
-                                        bool is_variant, bool sparse, void* copy_function,
-                                        TF_Tensor** result, TF_Status*);
 
 FROM(api-ms-win-crt-environment-l1-1-0) int _putenv(const char* assignment);
 FROM(kernel32) uint32_t GetLastError();

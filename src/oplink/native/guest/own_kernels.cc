@@ -1,7 +1,5 @@
 #include "guest/own_kernels.h"
 
-#include "guest/imports.h"
-
 namespace oplink::guest {
 
 // MurmurHash2 for 64 bits with libstdc++'s seed, which is std::hash on Linux.
@@ -32,8 +30,16 @@ static void ReinterpretStringToFloat(TF_OpKernelContext* call, const HostStatus&
 
 // A reference variable's own data, not a copy.
 static HostTensor Variable(TF_OpKernelContext* call, int index, const HostStatus& status) {
+  // TensorFlow 2.20 and 2.21 do not export it.
+  using Get = void (*)(TF_OpKernelContext*, int index, bool lock_held, bool is_variant, bool sparse,
+                       void* copy_function, TF_Tensor** result, TF_Status*);
+  constexpr uint32_t kByAddressAndUncounted = 4 | 2;
+  void* core = nullptr;
+  GetModuleHandleExW(kByAddressAndUncounted, reinterpret_cast<void*>(TF_Version), &core);
+  const auto get = reinterpret_cast<Get>(GetProcAddress(core, "TF_GetInputTensorFromVariable"));
+  if (!get) Fail(TF_UNIMPLEMENTED, "This core's C API gives a kernel no reference variable");
   TF_Tensor* tensor = nullptr;
-  TF_GetInputTensorFromVariable(call, index, false, false, false, nullptr, &tensor, status);
+  get(call, index, false, false, false, nullptr, &tensor, status);
   status.Check();
   return HostTensor(tensor);
 }

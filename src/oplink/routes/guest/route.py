@@ -28,8 +28,8 @@ from oplink.routes.provenance import Input, Kernels, Omission
 DEFINITIONS = "definitions.pb"
 OWN_LIBRARIES, OWN_LICENCES = "lib", "licences"
 """The folders of a recipe that has no wheel."""
-_CORE_OPS = "core_ops"
-"""The library that is no file: the ops of the guest's core that later cores lack."""
+_NO_FILES = ("core_ops", "reference_ops")
+"""The ops of the guest's core that later cores lack, and those on the host's own variables."""
 
 
 def _guest_of(target: Target) -> Guest:
@@ -87,7 +87,7 @@ def _add_guest(job: Job, wanted: Collection[str], staged: Staged) -> None:
     binaries, licences = _read_binaries(target, cache)
     names = library_names([one.origin for one in binaries if imports_a_core(one.image)])
     named = {guest.prefix + names[one.origin]: one for one in binaries if one.origin in names}
-    if absent := sorted({*wanted} - {*named, guest.prefix + _CORE_OPS}):
+    if absent := sorted({*wanted} - {*named, *(guest.prefix + name for name in _NO_FILES)}):
         raise InputError(f"{target.recipe.name} has no library {absent[0]}.", "Check the recipe.")
     loaded = {named[name]: f"{name}-{tag}.dll" for name in wanted if name in named}
     for one in needed_by((binary.image for binary in loaded), binaries):
