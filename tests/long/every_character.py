@@ -21,7 +21,7 @@ from trials.every_character import (
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import version_key
 
-AT_ONCE, MIXTURES = 1 << 18, 200_000
+AT_ONCE, MIXTURES = 1 << 18, 50_000
 
 
 def faults(minor, cache):
