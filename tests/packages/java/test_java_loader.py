@@ -106,3 +106,11 @@ def test_the_jdks_for_linux_and_windows_make_the_same_loader(windows, cache, tmp
         classes = packager.compile_loader(cache, machine)
         jar.of_loader(classes, Publisher()).write(tmp_path / machine.platform)
     assert (tmp_path / LINUX).read_bytes() == (tmp_path / WINDOWS).read_bytes()
+
+
+@pytest.mark.exhaustive
+def test_a_guest_starts_from_the_loader_s_folder(windows, cache, tmp_path):
+    host, recipe = "tfjava-1.1.0", "tensorflow-contrib"
+    jars = jars_of(tmp_path, host, recipe)
+    runner = host_with_loader(host, "TfJavaHost", jars, tmp_path / "田中", windows, cache)
+    run_cases(runner, recipe, ["tf1_stats_ops", "contrib_image_ops"], cache)

@@ -3,9 +3,16 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from support.long_running import Server
+from support.no_avx import nehalem
 from support.tools import manifest_of
 from trials.sides import HEAP_CHECKS
+
+from oplink.bundles.finished import unpack_libraries
+from oplink.catalog import lookup
+from oplink.hosts.runners import c_runner
+from oplink.runcheck.check import run_check
 
 pytestmark = pytest.mark.real
 HOST = "tfjava-1.1.0"
@@ -99,3 +106,19 @@ def test_a_missing_guest_is_an_error_of_the_call(server):
     finally:
         away.rename(core)
     assert (code, shape) == (FAILED_PRECONDITION, None) and core.name in message
+
+
+@pytest.mark.exhaustive
+def test_a_processor_without_avx_gets_an_error(windows, built, core_of, cache, tmp_path):
+    host = "core-2.22.0"  # which needs no AVX itself
+    libraries = unpack_libraries(
+        built("build", "tensorflow-contrib", "--host", host, "--no-verify"), tmp_path
+    )
+    (target,) = lookup.select("tensorflow-contrib", [lookup.host(host)])
+    cases = [
+        replace(case, error="needs a processor with AVX")
+        for case in target.answers.cases
+        if case.name == "bucketize"
+    ]
+    runner = c_runner(host, core_of(host).path, nehalem(windows), cache)
+    assert len(run_check(runner, libraries, cases, target.answers_folder, cache).passed) == 1
