@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from oplink.catalog.hosts import version_key
 from oplink.projects.found import Clue, Dependency
 
-CORES = {
+CORES: dict[str, dict[str, str | None]] = {
     # From each version on, the core that a binding is made for. TensorFlow 2.4 changed the layout
     # of strings, and its wheel does not yet export the functions for the new one.
     "nuget:tensorflow.net": {
