@@ -1,6 +1,7 @@
 """The lines that install a wheel, in the installers themselves."""
 
 import functools
+import json
 import os
 import shlex
 import shutil
@@ -12,13 +13,14 @@ from pathlib import Path
 import pytest
 from packaging.markers import Marker
 from packaging.utils import parse_wheel_filename
-from support.linux_tensorflow import linux_python
+from support.linux_tensorflow import linux_python, run_linux
 from support.python_wheels import PAGE
 from support.tools import oplink
 from support.wine_python import uv_for_windows
 from wheel.wheelfile import WheelFile
 
 from oplink import files
+from oplink.hosts.python_packages import install
 from oplink.packages.python.installing import install_lines, pins_to_change
 from oplink.projects.python.read import PythonProject
 from oplink.shell import command_lines
@@ -33,9 +35,10 @@ THREE = [
 PROJECT = """[project]
 name = "app"
 version = "0"
-requires-python = "=={python}.*"
+requires-python = ">=3.11,<4"
 dependencies = [{dependencies}]
 """
+PDM = ("pdm==2.29.4", "hishel==1.4.0")  # it allows hishel 2, and fails with it
 ON_WINDOWS = {
     "tensorflow": "2.15.1",
     "tensorflow-intel": "2.15.1",
@@ -165,9 +168,10 @@ def versions(wheels):
     }
 
 
-def run(python, folder, line):
+def run(python, folder, line, **more):
     env = {"POETRY_VIRTUALENVS_CREATE": "false", "POETRY_KEYRING_ENABLED": "false"}
     env |= {"UV_PYTHON": sys.executable, "PDM_PYTHON": sys.executable, "PDM_CHECK_UPDATE": "0"}
+    env |= more
     subprocess.run([python, "-m", *shlex.split(line)], cwd=folder, env=os.environ | env, check=True)
 
 
@@ -186,7 +190,7 @@ def locked(file, table, marker, platform):
 def test_uv_takes_them_on_windows_alone(wheel_for, tmp_path):
     wheels = placed(tmp_path, wheel_for("2.15"), wheel_for("2.15", "tensorflow-addons"))
     listed, sources, _ = lines("uv", wheels, tmp_path)
-    text = PROJECT.format(python="3.11", dependencies=f'"tensorflow==2.15.1",\n{listed}')
+    text = PROJECT.format(dependencies=f'"tensorflow==2.15.1",\n{listed}')
     (tmp_path / "pyproject.toml").write_text(f"{text}[tool.uv.sources]\n{sources}\n")
     run(sys.executable, tmp_path, "uv export --quiet -o pylock.toml")
     lock = tmp_path / "pylock.toml", "packages", "marker"
@@ -204,7 +208,7 @@ def wheels(wheel_for, tmp_path):
 @pytest.mark.real
 @pytest.mark.parametrize("in_project", [True, False])
 def test_poetry_takes_them_on_windows_alone(in_project, wheels, tmp_path):
-    text = PROJECT.format(python="3.11", dependencies='"text"')
+    text = PROJECT.format(dependencies='"text"')
     text = text if in_project else text.partition("dependencies")[0]
     (tmp_path / "pyproject.toml").write_text(text)
     entry, *listed, commands = lines("poetry", wheels, tmp_path)
@@ -226,7 +230,9 @@ def test_poetry_resolves_once_the_named_pin_is_changed(wheel_for, tmp_path):
     entry, commands = lines("poetry", wheels, tmp_path)
     text = project.read_text().replace('tensorflow-io-gcs-filesystem = "0.32.0"', pin.text + entry)
     project.write_text(text)
-    run(linux_python("poetry==2.5.3"), tmp_path, commands.splitlines()[0])
+    # It finds a Python that the project allows only if it may make an environment.
+    own = {"POETRY_VIRTUALENVS_CREATE": "true", "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
+    run(linux_python("poetry==2.5.3"), tmp_path, commands.splitlines()[0], **own)
     found = locked(tmp_path / "poetry.lock", "package", "markers", "win32")
     assert found.items() >= versions(wheels).items()
 
@@ -235,9 +241,21 @@ def test_poetry_resolves_once_the_named_pin_is_changed(wheel_for, tmp_path):
 @pytest.mark.exhaustive
 def test_pdm_takes_them(wheels, tmp_path):
     listed, commands = lines("pdm", wheels, tmp_path)
-    (tmp_path / "pyproject.toml").write_text(PROJECT.format(python="3.11", dependencies=listed))
-    run(linux_python("pdm"), tmp_path, commands.splitlines()[0])
-    assert (
-        locked(tmp_path / "pdm.lock", "package", "marker", "win32").items()
-        >= versions(wheels).items()
-    )
+    (tmp_path / "pyproject.toml").write_text(PROJECT.format(dependencies=listed))
+    run(linux_python(*PDM), tmp_path, commands.splitlines()[0])
+    packages = tomllib.loads((tmp_path / "pdm.lock").read_text("utf-8"))["package"]
+    assert {tmp_path / one["path"] for one in packages if "path" in one} == set(wheels)
+
+
+@pytest.mark.real
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("recipe", ["tensorflow-text", "tensorflow-addons", "tensorflow-io"])
+def test_pyinstaller_s_hook_adds_every_library(recipe, wheel_for, tmp_path):
+    install([wheel_for("2.22", recipe)], tmp_path)
+    program, env = Path(__file__).with_name("hooked_files.py"), {"PYTHONPATH": str(tmp_path)}
+    printed = run_linux(linux_python("pyinstaller"), program, recipe.replace("-", "_"), env=env)
+    libraries = [path for path in tmp_path.rglob("*") if path.suffix in (".so", ".dll")]
+    assert libraries
+    assert dict(json.loads(printed)) == {
+        str(path): str(path.parent.relative_to(tmp_path)) for path in libraries
+    }
