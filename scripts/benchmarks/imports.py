@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from support.linux_tensorflow import REFERENCE, linux_python, run_linux
+from record_answers import create_environment, select
+from support.linux_tensorflow import run_linux
 
 from oplink import api
 from oplink.cache.store import Cache
@@ -21,11 +22,11 @@ HOST = "python-2.22"
 PROGRAM = Path(__file__).parent / "programs/import_times.py"
 RUNS = 3
 """The first compiles the bytecode."""
-# Each on the last TensorFlow that it supports.
+# The environment of each, with the last TensorFlow that it supports.
 LINUX = {
-    "tensorflow_text": REFERENCE,
-    "tensorflow_addons": ("tensorflow==2.15.1", "tensorflow-addons==0.23.0"),
-    "tensorflow_io": ("tensorflow-cpu==2.11.1", "tensorflow-io==0.31.0", "numpy<2"),
+    "tensorflow_text": "text-later",
+    "tensorflow_addons": "addons-calls",
+    "tensorflow_io": "io-calls",
 }
 
 
@@ -50,8 +51,10 @@ def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
             raise RunError(f"The imports failed under Wine:\n{finished.tail()}")
 
     ours = _least(under_wine, result)
-    for module, requirements in LINUX.items():
-        on_linux = partial(run_linux, linux_python(*requirements), PROGRAM, result, module)
+    for module, name in LINUX.items():
+        ((environment, version),) = select(name)
+        linux = create_environment(environment, [f"{module}=={version}"], work / name)
+        on_linux = partial(run_linux, linux, PROGRAM, result, module)
         theirs = _least(on_linux, result)[module]
         yield module, f"{theirs:.1%}", f"{ours[module]:.1%}", f"{ours[module] / theirs:.2f}"
     yield "tf_keras, which TensorFlow 2.15 imports itself", "", f"{ours['tf_keras']:.1%}", ""
