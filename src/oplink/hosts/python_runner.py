@@ -25,7 +25,7 @@ def interpreter(
     sites.append(installed(requirements_of(host), cache))
     env = {
         "PYTHONHOME": machine.path(home),
-        "PYTHONPATH": machine.path_list(sites),
+        "PYTHONPATH": machine.path_list([*sites, SCRIPTS]),
         "PYTHONNOUSERSITE": "1",
         "PYTHONUTF8": "1",
         # Compiling TensorFlow takes longer than the check, so its bytecode stays beside it.
