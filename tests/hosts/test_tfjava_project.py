@@ -104,7 +104,7 @@ def test_the_printed_lines_give_linuxs_answer(top, windows, cache):
 
 
 def test_without_avx_it_gives_the_same(top, windows, cache):
-    succeeded(run(top, windows, cache))  # under QEMU, a JVM has not got through the unpacking
+    succeeded(run(top, windows, cache))  # a first start under QEMU takes over five minutes
     finished = run(top, nehalem(windows), cache, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
     assert LINUXS_ANSWER in succeeded(finished).splitlines()
 
