@@ -51,7 +51,7 @@ def _plain_name(manifest: Manifest) -> str:
 
 def _core(manifest: Manifest) -> Iterator[str]:
     host = manifest.host
-    wanted = {
+    wanted: dict[str, tuple[object, object]] = {
         "name": (manifest.name, f"{host.name}-{WINDOWS}"),
         "recipe": (manifest.recipe, "core"),
         "version": (manifest.version, host.tensorflow),
