@@ -48,7 +48,7 @@ def test_another_library_with_the_same_instructions_is_left_alone():
 
 
 def test_no_windows_or_linux_target_is_known_to_fail():
-    runnable = [target for target in TEXT if target.platform in (WINDOWS, "linux-x86_64")]
+    runnable = [t for t in lookup.all_targets() if t.platform in (WINDOWS, "linux-x86_64")]
     assert [target.name for target in runnable if target.broken or target.unpatched] == []
 
 
@@ -66,7 +66,7 @@ def test_a_target_that_keeps_a_fault_lacks_only_that_faults_cases():
 @pytest.mark.sample
 def test_each_patch_fits_a_pinned_library_and_cures_it_once():
     wheels = [(version, WINDOWS) for version in ("2.4.1", "2.7.3", "2.8.1", "2.8.2", "2.9.0")]
-    wheels += [("2.10.0", WINDOWS), ("2.16.1", "linux-x86_64"), ("2.18.1", "linux-x86_64")]
+    wheels += [("2.10.0", WINDOWS), *((v, "linux-x86_64") for v in ("2.7.3", "2.16.1", "2.18.1"))]
     found = set()
     for version, platform in wheels:
         members, _ = read_members(

@@ -81,8 +81,8 @@ class Guest(Strict, frozen=True):
     left_out: tuple[LeftOutOps, ...] = ()
     own_kernels: dict[OpName, Literal["obtain_next", "scatter_add", "string_to_float"]] = {}
     """The ops that native/guest/own_kernels.cc runs in the host."""
-    without_references: tuple[Broken, ...] = ()
-    """What is broken on a core whose C API gives a kernel no reference variable."""
+    without_references: tuple[LeftOut, ...] = ()
+    """What is left out on a core whose C API gives a kernel no reference variable."""
 
 
 class Release(Strict, frozen=True):

@@ -158,8 +158,6 @@ class Target:
 
     @property
     def broken(self) -> tuple[Broken, ...]:
-        if self.guest and self.host.minor not in records.symbols()["TF_GetInputTensorFromVariable"]:
-            return self.guest.without_references
         if self.adapter:
             return () if layout_of(self.host.tensorflow) else self.adapter.without_tables
         return self.release.broken if self.platform == WINDOWS else ()
@@ -174,8 +172,16 @@ class Target:
     def left_out(self) -> tuple[LeftOut, ...]:
         """The libraries of the release that its bundle is known to lack."""
         if self.adapter:
-            return tuple(item for item in self.adapter.left_out if item.library in self.answers.ops)
-        return tuple(item for item in self.release.left_out if item.platform == self.platform)
+            own = [item for item in self.adapter.left_out if item.library in self.answers.ops]
+        else:
+            own = [item for item in self.release.left_out if item.platform == self.platform]
+        return (*own, *self._beyond_the_core)
+
+    @property
+    def _beyond_the_core(self) -> tuple[LeftOut, ...]:
+        if self.guest and self.host.minor not in records.symbols()["TF_GetInputTensorFromVariable"]:
+            return self.guest.without_references
+        return ()
 
     @property
     def ops_record(self) -> str:
@@ -205,7 +211,9 @@ class Target:
     @cached_property
     def guest_ops(self) -> dict[str, tuple[str, ...]]:
         """The ops of each library that runs in a guest."""
-        return load(self.answers_folder / "answers.json", Answers).ops if self.guest else {}
+        ops = load(self.answers_folder / "answers.json", Answers).ops if self.guest else {}
+        absent = {item.library for item in self._beyond_the_core}
+        return {library: names for library, names in ops.items() if library not in absent}
 
     def _with_the_adapter_s(self, own: Answers) -> Answers:
         if not (self.guest and self.adapter):
