@@ -51,14 +51,13 @@ def test_five_whole_run_checked_bundles_with_no_compiler(main_job):
         "tfjava-1.0.0": (23, 0),
         "tfjava-1.1.0": (23, 0),
     }
-    for host, manifest in manifests.items():
+    for manifest in manifests.values():
         jsonschema.validate(manifest, schema)
         path = dist / f"{manifest['name']}.zip"
         assert f"{files.sha256(path)}  {path.name}\n" in (dist / "SHA256SUMS").read_text()
         assert path.name in table
         assert {"sentencepiece-model", "normalize"} <= set(manifest["cases"])
-        unrun = {name for name, check in checks_of(manifest).items() if check != "run"}
-        assert unrun == ({"wordpiece_tokenizer"} if host == "tfjava-0.3.3" else set())
+        assert set(checks_of(manifest).values()) == {"run"}
         assert manifest["left_out"] == []
         with zipfile.ZipFile(path) as bundle:
             assert b"Apache License" in bundle.read("licences/LICENSE")

@@ -12,7 +12,7 @@ from support.tools import require
 # What most tests compare with. Those that ask for the same requirements share one environment.
 # KerasHub fails with the newest releases of the other two, on any system.
 KERAS = ("keras-hub==0.32.0", "keras==3.15.1", "tokenizers==0.22.1")
-REFERENCE = ("tensorflow==2.22.0", "tensorflow-text==2.22.0", *KERAS)
+REFERENCE = ("tensorflow==2.22.0", "tensorflow-text==2.22.0", "numpy<2.6", *KERAS)
 
 
 def linux_python(*requirements, base=sys.executable):

@@ -34,7 +34,7 @@ FORMS = (b"NFC", b"NFD", b"NFKC", b"NFKD")
 # One release of each set of tables: its Python, unless any serves, and what it needs.
 RELEASES = {
     "2.7": ("3.8", "tensorflow==2.7.4", "tensorflow-text==2.7.3", "numpy<1.24"),
-    "2.13": ("3.11", "tensorflow==2.13.1", "tensorflow-text==2.13.0"),
+    "2.13": ("3.8", "tensorflow==2.13.1", "tensorflow-text==2.13.0"),
     "2.18": ("3.11", "tensorflow==2.18.0", "tensorflow-text==2.18.1"),
     "2.20": ("3.11", "tensorflow==2.20.0", "tensorflow-text==2.20.1", "numpy<2.5"),
     "2.22": (None, *REFERENCE),
