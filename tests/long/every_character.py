@@ -27,7 +27,7 @@ AT_ONCE, MIXTURES = 1 << 18, 50_000
 def faults(minor, cache):
     with cache.scratch() as work:
         sides = on_linux(minor, cache), on_windows(minor, work, cache)
-        regexes = patterns(*sides)
+        regexes = patterns(sides[1])
         for at in range(0, len(EVERY), AT_ONCE):
             names = differing(*sides, characters(EVERY[at : at + AT_ONCE], regexes))
             yield from (f"{name}, from U+{EVERY[at]:04X}" for name in names)

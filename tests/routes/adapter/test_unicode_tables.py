@@ -32,7 +32,7 @@ def target_of(host):
 def test_the_characters_that_differed_get_the_answers_of_linux(cache, tmp_path):
     require_windows_programs()
     sides = on_linux("2.22", cache), on_windows("2.22", tmp_path, cache)
-    nodes = characters(CHANGED, patterns(*sides)) | mixtures(1, 5000, maps_decomposed=True)
+    nodes = characters(CHANGED, patterns(sides[1])) | mixtures(1, 5000, maps_decomposed=True)
     assert differing(*sides, nodes) == []
 
 
