@@ -135,7 +135,7 @@ def build_for(
         # No one of several bundles can load a model alone.
         alone = ready[0] if len(wanted) == len(ready) == 1 else None
         key = contents_hash(alone) if alone else ""
-        bundles = []
+        bundles, earlier = [], set(options.out.glob("*.zip"))
         for target, libraries in wanted:
             subset = Subset(libraries, alone, files.key(*sorted(libraries))[:6], key)
             bundles.append(build(target, replace(options, subset=subset), cache))
@@ -143,8 +143,9 @@ def build_for(
             try:
                 _load_with_all(ready, bundles, first, options, cache)
             except RunError:
-                for bundle in bundles:
-                    files.remove(bundle.path)
+                # An earlier bundle of that name has the same libraries, and serves other models.
+                for path in {bundle.path for bundle in bundles} - earlier:
+                    files.remove(path)
                 record_sums(options.out, {}, cache)
                 raise
     return bundles
