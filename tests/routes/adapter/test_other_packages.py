@@ -165,6 +165,7 @@ def test_shape_functions_give_what_they_give_in_their_own_core(
 
 
 @pytest.mark.real
+@pytest.mark.exhaustive
 def test_memory_is_flat_over_10_000_calls(built, windows, core_of, tmp_path):
     target = target_of(ADDONS, HOSTS[1])
     server = Server(

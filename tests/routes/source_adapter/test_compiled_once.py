@@ -115,6 +115,7 @@ def test_a_symbol_that_the_adapter_lacks_is_named(tmp_path):
 
 
 @pytest.mark.real
+@pytest.mark.exhaustive
 def test_banded_matrices_runs_on_the_newest_core(built):
     require_compiler()
     manifest = manifest_of(built("build", "banded-matrices", "--host", "core-2.22.0"))
@@ -145,6 +146,7 @@ UNSAFE_ON_LINUX = [
 
 
 @pytest.mark.real
+@pytest.mark.exhaustive
 def test_its_kernels_stop_at_a_failed_check(built, core_of, windows, cache, tmp_path):
     require_compiler()
     folder = unzip(built("build", "banded-matrices", "--host", "core-2.22.0"), tmp_path)
