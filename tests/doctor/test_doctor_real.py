@@ -249,7 +249,8 @@ def test_the_adapters_libraries_in_a_jar_and_without_a_manifest(built, tmp_path,
     monkeypatch.setenv("OPLINK_CACHE", str(tmp_path / "cache"))  # so that the records answer
     (folder / "manifest.json").unlink()
     assert findings(folder, "--host", "core-2.16.2", "--offline") == {}
-    assert findings(folder, "--host", "core-2.22.0", "--offline") == {}
+    ((code, later),) = findings(folder, "--host", "core-2.22.0", "--offline").items()
+    assert (code, "tables of Unicode" in later["cause"]) == ("known-broken", True)
     (folder / "lib/oplink_adapter.dll").unlink()
     found = findings(folder, "--host", "core-2.16.2", "--offline")
     assert "bundle's lib folder" in found["missing-dll"]["fix"]
