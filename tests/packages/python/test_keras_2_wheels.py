@@ -26,6 +26,7 @@ PROGRAM = Path(__file__).with_name("eager_calls.py")
 (TARGET,) = lookup.select(chosen=[lookup.host("python-2.15")])
 
 
+@pytest.mark.exhaustive
 def test_the_oldest_runs_with_the_libraries_of_its_own_release(windows, tmp_path):
     oplink("build", "--host", "python-2.11", "--out", tmp_path)
     manifest = manifest_of(next(tmp_path.glob("*.zip")))

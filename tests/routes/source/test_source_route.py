@@ -90,6 +90,7 @@ def test_upstream_sources_warn_that_they_were_never_built(tmp_path):
 
 
 @pytest.mark.real
+@pytest.mark.exhaustive
 def test_banded_matrices_gives_linuxs_answers(compiler, built):
     bundle = built("build", "banded-matrices", "--host", "tfjava-1.1.0")
     manifest = manifest_of(bundle)
