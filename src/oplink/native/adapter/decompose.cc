@@ -1,6 +1,6 @@
 // NFD and NFKD on UTF-8, as tensorflow-text has them from 2.20: invalid bytes stay as they are, and
-// changes are recorded for the offsets map. The ICU in 2.10's library goes through UTF-16 and can do
-// neither, so the tables of ICU 77 also point its virtual `normalizeUTF8` here.
+// changes are recorded for the offsets map. The ICU in 2.10's library goes through UTF-16 and can
+// do neither, so the tables of ICU 77 also point its virtual `normalizeUTF8` here.
 #include "adapter/adapter.h"
 #include "base/utf8.h"
 
