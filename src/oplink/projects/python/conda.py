@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-import yaml
+from ruamel import yaml
+from ruamel.yaml.error import YAMLError
 
 from oplink.errors import InputError
 from oplink.projects.found import Place
@@ -21,8 +22,8 @@ def _listed(node: yaml.Node | None, key: str) -> list[yaml.Node]:
 
 def read(path: Path, known: Known) -> list[Install]:
     try:
-        entries = _listed(yaml.compose(read_text(path), yaml.SafeLoader), "dependencies")
-    except (yaml.YAMLError, RecursionError) as error:
+        entries = _listed(yaml.YAML(typ="safe", pure=True).compose(read_text(path)), "dependencies")
+    except (YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid as YAML: {error}", CORRECT_IT) from None
 
     def lines(nodes: list[yaml.Node]) -> list[tuple[str, Place]]:
