@@ -50,8 +50,20 @@ INVENTED = {
     "name": "invented",
     "licence": "MIT",
     "package": "invented",
+    "note": "Nothing limits a run.",
+    "files": "lib/foreign.dll",
+    "guest": {
+        "tensorflow": "1.15.5",
+        "needs_avx": False,
+        "files": ["lib/oplink_adapter.dll"],
+        "left_out": [{"library": "invented", "ops": ["Invented"], "reason": "it is not needed"}],
+    },
 }
-OMITTED = {"inputs": ("commit", "sha512", "name", "licence"), "kernels": ("package",)}
+OMITTED = {
+    "inputs": ("commit", "sha512", "name", "licence"),
+    "kernels": ("package",),
+    "host": ("note",),
+}
 """Keys that a manifest leaves out if they have no value."""
 
 
@@ -154,6 +166,7 @@ def test_those_bundles_have_every_field_of_the_format(built):
     manifests = [manifest_of(bundle) for bundle in bundles]
     manifests[0]["known_broken"].append(INVENTED["known_broken"])
     manifests[0]["left_out"].append(INVENTED["left_out"])
+    manifests[0]["guest"] = INVENTED["guest"]
     tried = {
         key_of(path) for one in manifests for path, _ in falsifications(one, random.Random(SEED))
     }
