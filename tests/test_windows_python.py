@@ -56,6 +56,8 @@ def python(windows, cache, tmp_path_factory):
 def test_the_fast_tests_pass(python, tmp_path):
     args = ("-q", "-m", "not real", "-p", "no:cacheprovider", "--basetemp", tmp_path / "t")
     args += ("--ignore", "tests/models/test_prescription.py")  # slow, and the same on any system
+    # On Windows, the package sentencepiece cannot train from a folder whose name is not ASCII.
+    args += ("--deselect", "tests/native/test_trials.py::test_a_sized_trial_is_as_large")
     output = python.run("-m", "pytest", *args, cwd=ROOT)
     assert int(re.search(r"(\d+) passed", output)[1]) > 100, output
 

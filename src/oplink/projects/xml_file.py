@@ -21,7 +21,10 @@ def read_xml(path: Path) -> XmlElement:
         recover=True, resolve_entities=False, remove_comments=True, remove_pis=True
     )
     data = re.sub(rb"&(\w+);", _numbered, _FALSE_UTF16.sub(b"", read_bytes(path)))
-    root = etree.fromstring(data or b" ", parser)
+    try:
+        root = etree.fromstring(data or b" ", parser)
+    except etree.XMLSyntaxError as refusal:  # what not even `recover` gets past
+        raise InputError(f"{path} cannot be read as XML: {refusal.msg}.", CORRECT_IT) from None
     about = None if root is None else root.getroottree().docinfo
     for error in parser.error_log.filter_from_fatals():
         # libxml2 reads on after a stray byte only in UTF-8.
