@@ -137,11 +137,11 @@ METHOD(bool, tstring_1owner_1unref_1t_call, Object owner) {
 
 /* A Java subclass of either FunctionPointer gets one of these slots, each with a C function of its
  * own. JavaCPP has ten for each of the two classes. */
-#define SLOTS(X)                                                                                \
-  X(0)                                                                                          \
-  X(1)                                                                                          \
-  X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) \
-      X(19)
+// clang-format off
+#define SLOTS(X) \
+  X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) \
+  X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17) X(18) X(19)
+// clang-format on
 
 static struct {
   Object callback, owner_type; /* weak references */
