@@ -54,6 +54,11 @@ class Job:
     def wants(self, library: str) -> bool:
         return self.options.wants(library)
 
+    def left_out(self) -> list[Omission]:
+        """The wanted libraries that the target is known to lack."""
+        lacking = (item for item in self.target.left_out if self.wants(item.library))
+        return [Omission(item.library, item.reason) for item in lacking]
+
 
 @dataclass(frozen=True)
 class StagedLibrary:

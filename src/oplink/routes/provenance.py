@@ -47,16 +47,12 @@ class Kernels(Struct, frozen=True, omit_defaults=True):
         assert recipe.adapter, "only a recipe with an adapter has such a bundle"
         version, borrows = recipe.adapter.release, recipe.adapter.borrows
         if recipe.adapter.kernels:
-            return cls.of(recipe.name, version)
+            return cls(
+                version,
+                f"The kernels are those of {recipe.name} {version}, with oplink's binary patches "
+                "and this release's Unicode tables but no other later change, and run through "
+                "oplink's adapter. The ops that were added since are oplink's own.",
+            )
         note = f"The kernels are those of {recipe.kernels_package} {version}, and run through"
         only = f" It has only the ops of {recipe.name} that moved there." if borrows else ""
         return cls(version, f"{note} oplink's adapter.{only}", borrows.package if borrows else None)
-
-    @classmethod
-    def of(cls, recipe: str, version: str) -> "Kernels":
-        note = (
-            f"The kernels are those of {recipe} {version}, with oplink's binary patches and this "
-            "release's Unicode tables but no other later change, and run through oplink's "
-            "adapter. The ops that were added since are oplink's own"
-        )
-        return cls(version, f"{note}.")

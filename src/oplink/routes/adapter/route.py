@@ -21,7 +21,7 @@ from oplink.routes.adapter.dlls import (
 )
 from oplink.routes.adapter.unicode_tables import LICENCE, with_tables
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import Input, Kernels, Omission
+from oplink.routes.provenance import Input, Kernels
 
 
 def prepare(target: Target, options: Options, cache: Cache) -> str:
@@ -45,7 +45,7 @@ def stage(job: Job) -> Staged:
     upstream, licences = adapting.upstream_libraries(target.recipe, job.cache)
     staged = Staged(
         licences=licences,
-        left_out=[Omission(i.library, i.reason) for i in target.left_out if job.wants(i.library)],
+        left_out=job.left_out(),
         inputs=[Input.of(pin) for pin in adapting.wheel_pins(target.recipe)],
         kernels=Kernels.of_recipe(target.recipe),
     )

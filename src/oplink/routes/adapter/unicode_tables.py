@@ -1,7 +1,6 @@
 """Giving the adapter's libraries the Unicode tables of their release on Linux."""
 
 import gzip
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -33,20 +32,14 @@ def read_tables(path: Path) -> UnicodeTables:
         raise InputError(f"{path} cannot be read: {error}.", "Check `unicode`.") from None
 
 
-def _writes(target: Target, data: bytes, label: str) -> Iterator[tuple[str, dict[int, bytes]]]:
-    code = code_hash(data, label)
-    for name in target.release.unicode:
-        tables = read_tables(target.folder / "unicode" / f"{name}.json.gz")
-        if code in tables.writes:
-            yield tables.title, tables.writes[code]
-
-
 def with_tables(target: Target, data: bytes, label: str) -> tuple[bytes, tuple[str, ...]]:
     """Upstream's library with the release's tables, and the titles of those that it lacked."""
-    changed, titles = bytearray(data), []
-    for title, writes in _writes(target, data, label):
+    changed, titles, code = bytearray(data), [], code_hash(data, label)
+    for name in target.release.unicode:
+        tables = read_tables(target.folder / "unicode" / f"{name}.json.gz")
+        writes = tables.writes.get(code, {})
         if any(data[at : at + len(new)] != new for at, new in writes.items()):
-            titles.append(title)
+            titles.append(tables.title)
         for at, new in writes.items():
             changed[at : at + len(new)] = new
     return bytes(changed), tuple(titles)

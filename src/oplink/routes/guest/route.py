@@ -23,7 +23,7 @@ from oplink.routes.adapter.adapting import adapter_key
 from oplink.routes.guest import definitions, dlls
 from oplink.routes.guest.info import GuestInfo, OmittedOps
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import Input, Kernels, Omission
+from oplink.routes.provenance import Input, Kernels
 
 DEFINITIONS = "definitions.pb"
 OWN_LIBRARIES, OWN_LICENCES = "lib", "licences"
@@ -59,14 +59,11 @@ def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
 
 def stage(job: Job) -> Staged:
     target = job.target
-    staged = adapter_route.stage(job) if target.adapter else Staged()
+    staged = adapter_route.stage(job) if target.adapter else Staged(left_out=job.left_out())
     if (kernels := staged.kernels) and kernels.package:
         moved = f"The ops that moved to {kernels.package} have its kernels, of {kernels.version}"
         note = f"{moved}, and run through oplink's adapter."
         staged.kernels = Kernels(kernels.version, note, kernels.package)
-    staged.left_out = [
-        Omission(item.library, item.reason) for item in target.left_out if job.wants(item.library)
-    ]
     if wanted := sorted(filter(job.wants, target.guest_ops)):
         _add_guest(job, wanted, staged)
     return staged
