@@ -20,13 +20,13 @@ from c_api import (
     RESOURCE,
     STRING,
     Eager,
-    Failure,
     Graph,
     Pointer,
     Session,
     Tensor,
     Type,
     checked,
+    error_of,
     heap_in_use,
     kernel32,
     tf,
@@ -35,14 +35,6 @@ from c_api import (
 FOLDER = Path(sys.argv[1])
 SETUP = json.loads((FOLDER / "setup.json").read_bytes())
 MOVE_LEFT = [1, 0, 1, 0, 1, 0, 0, 0]
-
-
-def error_of(function, *args, **options):
-    try:
-        function(*args, **options)
-    except Failure as failure:
-        return failure.args
-    return None
 
 
 def threads_now():

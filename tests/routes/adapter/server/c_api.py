@@ -232,3 +232,11 @@ def heap_in_use():
     _unlock(heap)
     gc.enable()
     return total
+
+
+def error_of(function, *args, **options):
+    try:
+        function(*args, **options)
+    except Failure as failure:
+        return failure.args
+    return None

@@ -28,20 +28,13 @@ from c_api import (
     Tensor,
     Type,
     checked,
+    error_of,
     heap_in_use,
     tf,
 )
 
 FOLDER = Path(sys.argv[1])
 SETUP = json.loads((FOLDER / "setup.json").read_bytes())
-
-
-def error_of(function, *args, **options):
-    try:
-        function(*args, **options)
-    except Failure as failure:
-        return failure.args
-    return None
 
 
 def sentencepiece(model):
