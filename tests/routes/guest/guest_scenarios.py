@@ -9,7 +9,9 @@ import ctypes
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "adapter" / "server"))
 import c_api
@@ -128,8 +130,10 @@ def many_sessions():
                 create(session, 1)
         return heap_in_use(), threads_now()
 
-    before, after = visit(100), visit(100)
-    return {"seen": [*seen], "bytes": after[0] - before[0], "threads": after[1] - before[1]}
+    # A leak shows in every round. One reading may also be off by a block or two that come and go.
+    rounds = list(pairwise(visit(100) for _ in range(6)))
+    grown, threads = (median(after[n] - before[n] for before, after in rounds) for n in (0, 1))
+    return {"seen": [*seen], "bytes": grown, "threads": threads}
 
 
 def many_calls():
