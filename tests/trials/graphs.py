@@ -11,17 +11,6 @@ from oplink.binary.protos import DTYPES, MESSAGES, declare
 
 # What the trials need beyond the fields that oplink itself reads and writes.
 _MORE = {
-    "TensorShapeProto": {"unknown_rank": (3, "bool")},
-    "NameAttrList": {"name": (1, "string")},
-    "AttrValue": {"shape": (7, "TensorShapeProto"), "func": (10, "NameAttrList")},
-    "ArgDef": {
-        "name": (1, "string"),
-        "type": (3, "int32"),
-        "type_attr": (4, "string"),
-        "number_attr": (5, "string"),
-    },
-    "AttrDef": {"type": (2, "string"), "has_minimum": (5, "bool"), "minimum": (6, "int64")},
-    "OpDef": {"input": (2, "*ArgDef"), "output": (3, "*ArgDef"), "is_stateful": (17, "bool")},
     "Pair": {"key": (1, "string"), "value": (2, "string")},
     "FunctionDef": {"ret": (4, "*Pair")},
 }
@@ -197,17 +186,20 @@ class Graph:
         function.signature.name = f"Wrapped{zlib.crc32(repr(node).encode())}"
         names = [f"input{index}" for index in range(len(inputs))]
         for name, item in zip(names, node.flat_inputs, strict=True):
-            function.signature.input.add(name=name, type=DTYPES[item.dtype][0])
+            function.signature.input_arg.add(name=name, type=DTYPES[item.dtype][0])
         _write_attrs(function.node_def.add(name="op", op=node.op, input=names), self._attrs(node))
-        outputs = self._definitions[node.op].output
+        outputs = self._definitions[node.op].output_arg
         for output, dtype in zip(outputs, self._output_types(node), strict=True):
-            function.signature.output.add(name=output.name, type=DTYPES[dtype][0])
+            function.signature.output_arg.add(name=output.name, type=DTYPES[dtype][0])
             function.ret.add(key=output.name, value=f"op:{output.name}:0")
         name = self._raw("If", [self._input(scalar("bool", True)), *inputs], Tcond=Type("bool"))
         attrs = self._proto.node[-1].attr
         for key in ("then_branch", "else_branch"):
             attrs.add(key=key).value.func.name = function.signature.name
-        for key, args in (("Tin", function.signature.input), ("Tout", function.signature.output)):
+        for key, args in (
+            ("Tin", function.signature.input_arg),
+            ("Tout", function.signature.output_arg),
+        ):
             attrs.add(key=key).value.list.type.extend(arg.type for arg in args)
         return name
 
@@ -219,7 +211,7 @@ class Graph:
     def _attrs(self, node: Node) -> dict[str, Any]:
         attrs = dict(node.attrs)
         if node.op in self._definitions:
-            for arg, item in zip(self._definitions[node.op].input, node.inputs, strict=True):
+            for arg, item in zip(self._definitions[node.op].input_arg, node.inputs, strict=True):
                 items: Sequence[Input] = item if isinstance(item, list) else [item]
                 if arg.number_attr:
                     attrs[arg.number_attr] = len(items)
@@ -231,7 +223,7 @@ class Graph:
         definition, attrs = self._definitions[node.op], self._attrs(node)
         defaults = {attr.name: attr.default_value.type for attr in definition.attr}
         types = []
-        for arg in definition.output:
+        for arg in definition.output_arg:
             given = attrs.get(arg.type_attr)
             dtype = given.name if given else _NAMES[arg.type or defaults[arg.type_attr]]
             types += [dtype] * attrs.get(arg.number_attr, 1)

@@ -51,6 +51,7 @@ MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
         "f": (4, "*float"),
         "b": (5, "*bool"),
         "type": (6, "*int32"),
+        "shape": (7, "*TensorShapeProto"),
         "func": (9, "*NameAttrList"),
     },
     "AttrValue": {
@@ -60,6 +61,7 @@ MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
         "f": (4, "float"),
         "b": (5, "bool"),
         "type": (6, "int32"),
+        "shape": (7, "TensorShapeProto"),
         "tensor": (8, "TensorProto"),
         "func": (10, "NameAttrList"),
     },
@@ -72,10 +74,27 @@ MESSAGES: dict[str, dict[str, tuple[int, str]]] = {
     },
     "AttrDef": {
         "name": (1, "string"),
+        "type": (2, "string"),
         "default_value": (3, "AttrValue"),
+        "has_minimum": (5, "bool"),
+        "minimum": (6, "int64"),
         "allowed_values": (7, "AttrValue"),
     },
-    "OpDef": {"name": (1, "string"), "attr": (4, "*AttrDef")},
+    "ArgDef": {
+        "name": (1, "string"),
+        "type": (3, "int32"),
+        "type_attr": (4, "string"),
+        "number_attr": (5, "string"),
+        "type_list_attr": (6, "string"),
+        "is_ref": (16, "bool"),
+    },
+    "OpDef": {
+        "name": (1, "string"),
+        "input_arg": (2, "*ArgDef"),
+        "output_arg": (3, "*ArgDef"),
+        "attr": (4, "*AttrDef"),
+        "is_stateful": (17, "bool"),
+    },
     "OpList": {"op": (1, "*OpDef")},
     "FunctionDef": {"signature": (1, "OpDef"), "node_def": (3, "*NodeDef")},
     "FunctionDefLibrary": {"function": (1, "*FunctionDef")},
@@ -156,7 +175,8 @@ def attr_words(value: Any) -> tuple[str, ...]:
         items = [(field.name, one) for field, many in value.list.ListFields() for one in many]
     else:
         items = [(field.name, one) for field, one in value.ListFields()]
-    return tuple(_word(kind, item) for kind, item in items if kind not in ("tensor", "func"))
+    wordless = ("tensor", "shape", "func")
+    return tuple(_word(kind, item) for kind, item in items if kind not in wordless)
 
 
 def _word(kind: str, item: Any) -> str:

@@ -1,53 +1,14 @@
 """Op definitions, as the table from which a front registers them with the host."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from typing import Any
 
-from oplink.binary.protos import TYPE_NAMES, declare
+from oplink.binary.protos import TYPE_NAMES, message
 from oplink.catalog.recipes import Guest
-
-_VALUES = {"s": (2, "bytes"), "i": (3, "int64"), "f": (4, "float"), "b": (5, "bool")}
-_VALUES |= {"type": (6, "int32"), "shape": (7, "Shape")}
-_MESSAGES = {
-    "Dim": {"size": (1, "int64")},
-    "Shape": {"dim": (2, "*Dim"), "unknown_rank": (3, "bool")},
-    "List": {name: (number, f"*{kind}") for name, (number, kind) in _VALUES.items()},
-    "Value": {"list": (1, "List"), **_VALUES},
-    "AttrDef": {
-        "name": (1, "string"),
-        "type": (2, "string"),
-        "default_value": (3, "Value"),
-        "has_minimum": (5, "bool"),
-        "minimum": (6, "int64"),
-        "allowed_values": (7, "Value"),
-    },
-    "ArgDef": {
-        "name": (1, "string"),
-        "type": (3, "int32"),
-        "type_attr": (4, "string"),
-        "number_attr": (5, "string"),
-        "type_list_attr": (6, "string"),
-        "is_ref": (16, "bool"),
-    },
-    "OpDef": {
-        "name": (1, "string"),
-        "input_arg": (2, "*ArgDef"),
-        "output_arg": (3, "*ArgDef"),
-        "attr": (4, "*AttrDef"),
-        "is_stateful": (17, "bool"),
-    },
-    "OpList": {"op": (1, "*OpDef")},
-}
-
-
-@cache
-def _op_list() -> Any:
-    return declare("guest", _MESSAGES)["OpList"]
 
 
 def read_ops(op_list: bytes) -> dict[str, Any]:
-    return {op.name: op for op in _op_list().FromString(op_list).op}
+    return {op.name: op for op in message("OpList", op_list).op}
 
 
 def why_it_cannot_cross(op: Any) -> str | None:
