@@ -155,3 +155,12 @@ def test_an_op_name_cannot_drive_the_terminal(model_of, mode):
     assert code == 1
     assert "2J" in output
     assert not set(output) & set("\x1b\x07\x9b")
+
+
+def test_a_guest_s_ops_on_variables_are_offered_only_where_they_are_built(model_of):
+    """The first answer must not be kept for a host of the same release and route."""
+    model = model_of("ObtainNext")
+    for host, built in (("core-2.19.1", True), ("core-2.20.0", False), ("core-2.22.0", True)):
+        found = report("needs", model, "--host", host)
+        assert (bool(found["missing"]), bool(found["command"])) == (built, built), host
+        assert all("Use a host that has it" in item["advice"] for item in found["unsupplied"])

@@ -175,10 +175,11 @@ class Target:
             own = [item for item in self.adapter.left_out if item.library in self.answers.ops]
         else:
             own = [item for item in self.release.left_out if item.platform == self.platform]
-        return (*own, *self._beyond_the_core)
+        return (*own, *self.beyond_the_core)
 
     @property
-    def _beyond_the_core(self) -> tuple[LeftOut, ...]:
+    def beyond_the_core(self) -> tuple[LeftOut, ...]:
+        """The libraries that other hosts of the same release and route have."""
         if self.guest and self.host.minor not in records.symbols()["TF_GetInputTensorFromVariable"]:
             return self.guest.without_references
         return ()
@@ -212,7 +213,7 @@ class Target:
     def guest_ops(self) -> dict[str, tuple[str, ...]]:
         """The ops of each library that runs in a guest."""
         ops = load(self.answers_folder / "answers.json", Answers).ops if self.guest else {}
-        absent = {item.library for item in self._beyond_the_core}
+        absent = {item.library for item in self.beyond_the_core}
         return {library: names for library, names in ops.items() if library not in absent}
 
     def _with_the_adapter_s(self, own: Answers) -> Answers:

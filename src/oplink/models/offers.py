@@ -39,7 +39,8 @@ _library_ops: dict[tuple[object, ...], dict[str, frozenset[str]]] = {}
 
 def library_ops(target: Target) -> dict[str, frozenset[str]]:
     """The ops that each of a target's libraries defines, or holds the kernels of."""
-    key = (target.folder, target.release.version, target.platform, target.route)
+    key: tuple[object, ...] = (target.folder, target.release.version, target.platform, target.route)
+    key += (target.beyond_the_core,)
     if key not in _library_ops:
         known = target.known_ops()
         left_out = {item.library for item in target.left_out}
