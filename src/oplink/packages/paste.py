@@ -52,5 +52,5 @@ def replacing(
             same = one.package.lower() == f"{new.group or 'nuget'}:{new.name}".lower()
             if index:
                 yield Paste(f"{where}, delete", f"{one}\n")
-            elif not same or (one.version or new.version).strip("[]") != new.version:
+            elif not same or one.bare_version not in ("", new.version):
                 yield Paste(f"{where}, in place of {one}", spell(new))

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from oplink.projects.found import BuildFiles, Dependency, Place, Unsure, line_of
+from oplink.projects.found import BuildFiles, Dependency, Place, Unsure
 from oplink.projects.text_file import GENERATED, below, existing, parse, read_text, upwards
 
 _CRATES = ("tensorflow", "tensorflow-sys")
@@ -75,7 +75,7 @@ def _require_current(lock: Path, crates: list[_Crate]) -> None:
 
 def _dependency(crate: _Crate, lock: Path, text: str) -> Dependency:
     offset = text.find(f'name = "{crate.name}"\nversion = "{crate.version}"')
-    place = Place(lock, line_of(text, offset) if offset >= 0 else None)
+    place = Place.at(lock, text, offset)
     # A checkout keeps the last release's number while its TensorFlow moves on.
     checkout = "-git" if crate.source.startswith("git+") else ""
     return Dependency(f"crate:{crate.name}", crate.version + checkout, place)

@@ -62,7 +62,7 @@ class _Restore(Struct, rename="camel"):
         tables += (one.dependencies for one in self.project.frameworks.values())
         entries = (e for one in tables for key, e in one.items() if _named(key) == declared.package)
         asked = _VERSION.findall(" ".join(f"{one.version} {one.requested}" for one in entries))
-        stated = _VERSION.fullmatch((declared.version or "").strip("[]"))
+        stated = _VERSION.fullmatch(declared.bare_version)
         return not (stated and asked) or stated[0] in asked
 
 
@@ -98,7 +98,7 @@ class DotnetBuild(BuildFiles):
 
     def files_of(self, named: Dependency) -> list[Path]:
         """NuGet never fetches what it has kept."""
-        name, version = named.package.removeprefix("nuget:"), (named.version or "").strip("[]")
+        name, version = named.name, named.bare_version
         file, places = f"{name}.{version}.nupkg", []
         for project in (one for one in self.projects() if named in self.declared(one)):
             if self.packages_config(project):
@@ -296,8 +296,7 @@ def _of_restore(restore: _Restore, path: Path) -> list[Clue]:
 
 def _with_core(dependency: Dependency, folders: Sequence[str]) -> list[Clue]:
     """For a package whose version does not tell, the core in NuGet's folder of packages."""
-    rule, version = package(dependency.package), (dependency.version or "").strip("[]")
-    name = dependency.package.removeprefix("nuget:")
+    rule, name, version = package(dependency.package), dependency.name, dependency.bare_version
     if rule and not rule.family and re.fullmatch(r"[\w.-]+ \d[\w.-]*", f"{name} {version}"):
         inside = f"{name}/{version.lower()}/runtimes/win-x64/native/tensorflow.dll"
         for core in existing(one / inside for one in _kept(folders)):

@@ -20,13 +20,13 @@ _MAKE = "  oplink core {} --format nupkg\nand add the lines that it prints. Then
 
 def fix_for(clues: Sequence[Clue]) -> str | None:
     """None if a binding is there whose generation is not known."""
-    versions = {one.package: one.version for one in clues if isinstance(one, Dependency)}
-    for name in (name for name in CORES if name in versions):
-        own = version_key((versions[name] or "").strip("[]"))
-        *_, core = (core for first, core in CORES[name].items() if version_key(first) <= own)
+    named = {one.package: one for one in clues if isinstance(one, Dependency)}
+    for binding in (named[name] for name in CORES if name in named):
+        own, cores = version_key(binding.bare_version), CORES[binding.package]
+        *_, core = (core for first, core in cores.items() if version_key(first) <= own)
         if core is None or not any(own):
             return None
-        made_for = f"{name.removeprefix('nuget:')} {versions[name]} takes TensorFlow {core}."
+        made_for = f"{binding} takes TensorFlow {core}."
         return f"{made_for} If the project has no core yet, run\n{_MAKE.format(core)}"
     return (
         f"If the project has no core yet, run\n{_MAKE.format('2.10')} If another package brings a "

@@ -55,6 +55,11 @@ class Place:
     member: str | None = None
     """Where in an archive."""
 
+    @classmethod
+    def at(cls, file: Path, text: str, offset: int) -> "Place":
+        """The offset may be the -1 of a search that found nothing."""
+        return cls(file, bisect_left(_line_ends(text), offset) + 1 if offset >= 0 else None)
+
     def __str__(self) -> str:
         inside = f"line {self.line}" if self.line else self.member
         return f"{self.file}, {inside}" if inside else str(self.file)
@@ -70,6 +75,16 @@ class Dependency:
     classifier: str = ""
     note: str = ""
     """What the user should know if it names the host."""
+
+    @property
+    def name(self) -> str:
+        """As its build tool spells it."""
+        return self.package.removeprefix("nuget:").removeprefix("crate:")
+
+    @property
+    def bare_version(self) -> str:
+        """Without the brackets that make it exact. Empty if it has none."""
+        return (self.version or "").strip("[]")
 
     @property
     def may_be_a_host(self) -> bool:
@@ -90,7 +105,7 @@ class Dependency:
         return stem == recipe or bool(cut and recipe.removeprefix("tensorflow-").startswith(cut[1]))
 
     def __str__(self) -> str:
-        parts = (self.package.removeprefix("nuget:"), self.version, self.classifier)
+        parts = (self.name, self.version, self.classifier)
         return (" " if self.package.startswith("nuget:") else ":").join(filter(None, parts))
 
 
@@ -135,10 +150,6 @@ class BuildFiles:
 
     def files_of(self, named: Dependency) -> list[Path]:
         return []
-
-
-def line_of(text: str, offset: int) -> int:
-    return bisect_left(_line_ends(text), offset) + 1
 
 
 @lru_cache(maxsize=2)

@@ -15,7 +15,7 @@ from pathlib import Path
 from oplink.catalog.hosts import parse_version
 from oplink.catalog.packages import BOMS, MENTION, package
 from oplink.projects import gradle_catalog, gradle_rules, repositories, resolved, script
-from oplink.projects.found import BuildFiles, Dependency, Place, Unsure, line_of, of_coordinates
+from oplink.projects.found import BuildFiles, Dependency, Place, Unsure, of_coordinates
 from oplink.projects.script import STRING, VALUE, Constants, blank
 from oplink.projects.text_file import (
     below,
@@ -183,7 +183,7 @@ class GradleBuild(BuildFiles):
         return found
 
     def _unsure(self, match: re.Match[str], why: str) -> Unsure:
-        place = Place(self.settings or self.path, line_of(self._setup, match.start()))
+        place = Place.at(self.settings or self.path, self._setup, match.start())
         return Unsure(f"{place}: {why}.")
 
     @cached_property
@@ -298,7 +298,7 @@ class GradleBuild(BuildFiles):
         """The parts of each dependency as they are written, and what it uses of the catalog."""
         code = part(self.code(path))
         written = [
-            (parts, Place(path, line_of(code, offset)))
+            (parts, Place.at(path, code, offset))
             for parts, offset in _notations(code)
             if script.may_matter(*parts)
         ]

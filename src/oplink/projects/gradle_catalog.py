@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from oplink.catalog.packages import MENTION
-from oplink.projects.found import Dependency, Place, line_of, of_coordinates
+from oplink.projects.found import Dependency, Place, of_coordinates
 from oplink.projects.text_file import parse, read_text
 
 _USE = re.compile(r"""\blibs\.(?!find)([\w.]++)|\bfind(Library|Bundle)\(\s*["']([\w.-]+)""")
@@ -33,10 +33,10 @@ def read(path: Path) -> Catalog:
     tables = parse(text, path, dict[str, dict[str, Any]])
     versions = {name: _version(value, {}) for name, value in tables.get("versions", {}).items()}
     rows = re.compile(r"""(?m)^[ \t]*+["']?([\w-]++)""").finditer(text, text.find("[libraries]"))
-    lines = {row[1]: line_of(text, row.end()) for row in reversed(list(rows))}
+    offsets = {row[1]: row.end() for row in reversed(list(rows))}
     aliases: dict[str, list[Dependency]] = {}
     for name, entry in tables.get("libraries", {}).items():
-        place = Place(path, lines.get(name))
+        place = Place.at(path, text, offsets.get(name, -1))
         if isinstance(entry, dict):
             module = entry.get("module") or f"{entry.get('group')}:{entry.get('name')}"
             version = _version(entry.get("version", ""), versions)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from oplink.catalog.packages import MENTION
-from oplink.projects.found import Place, Unsure, line_of
+from oplink.projects.found import Place, Unsure
 from oplink.projects.script import STRING, overruled
 from oplink.projects.text_file import existing, read_text
 
@@ -62,5 +62,5 @@ def require_none_beside(root: Path) -> None:
     """Palantir's and Nebula's plugins keep versions in files of their own."""
     for path in existing(root / name for name in _OF_PLUGINS):
         if mention := MENTION.search(text := read_text(path)):
-            place = Place(path, line_of(text, mention.start()))
+            place = Place.at(path, text, mention.start())
             raise Unsure(f"{place}: a plugin may change the host's version by this file.")

@@ -11,8 +11,7 @@ from oplink.catalog.packages import OTHER_BUILD, Package, package
 from oplink.errors import UsageError
 from oplink.hosts.cores import read_core
 from oplink.projects import binaries
-from oplink.projects.found import OTHER_WAYS as OTHER_WAYS
-from oplink.projects.found import Clue, CoreFile, Dependency, NoHost, Place, Unsure
+from oplink.projects.found import OTHER_WAYS, Clue, CoreFile, Dependency, NoHost, Place, Unsure
 
 _DJL_FOLDER = "native/lib/"
 """Where DJL's native jars hold their core, which may be a copy of TF Java's."""
@@ -116,12 +115,12 @@ def _of_dependencies(known: list[tuple[Dependency, Package]], project: Path) -> 
     for one, rule in known:
         if rule.why_not and not has_cpu_core:
             kind = Unsure if one.package.startswith("nuget:") else UsageError
-            raise kind(f"{one.place}: {_label(one)} {rule.why_not}.", OTHER_WAYS)
+            raise kind(f"{one.place}: {one.name} {rule.why_not}.", OTHER_WAYS)
     for one, rule in known:
         if rule.family and not one.version:
-            raise Unsure(f"{one.place}: {_label(one)} has no version in the files at hand.")
+            raise Unsure(f"{one.place}: {one.name} has no version in the files at hand.")
     if not naming:
-        raise Unsure(f"{known[0][0].place}: {_label(known[0][0])} is only a host's core.")
+        raise Unsure(f"{known[0][0].place}: {known[0][0].name} is only a host's core.")
     cores = {minor(one.version) for one, rule in known if rule.names_core and one.version}
     found = [(_host(one, rule, cores), one, rule) for one, rule in naming]
     # DJL's jars hold parts of TF Java.
@@ -157,7 +156,7 @@ def _version(dependency: Dependency) -> str:
         return exact[1]
     raise Unsure(
         f"{dependency.place}: only the build can tell which version "
-        f"'{str(dependency.version)[:100]}' of {_label(dependency)} is."
+        f"'{str(dependency.version)[:100]}' of {dependency.name} is."
     )
 
 
@@ -172,7 +171,7 @@ def _host(dependency: Dependency, rule: Package, cores: set[str]) -> Host:
     if not found:
         alike = [host.name for host in family if host.minor in cores]
         raise UsageError(
-            f"{dependency.place}: the catalog has no host for {_label(dependency)} {version}.",
+            f"{dependency.place}: the catalog has no host for {dependency.name} {version}.",
             f"The project's core is that of {alike[-1]}: give --host {alike[-1]}."
             if alike
             else names.past_the_last(version, family)
@@ -185,16 +184,12 @@ def _note(host: Host, dependency: Dependency, rule: Package) -> str:
     version = _version(dependency)
     if rule.tensorflow is not None:
         return (
-            f"{_label(dependency)} {version} is made for TensorFlow {host.minor}. Link it to the "
+            f"{dependency.name} {version} is made for TensorFlow {host.minor}. Link it to the "
             f"core that `oplink core {host.minor}` makes, or give your own to --core."
         )
     if version != host.version:
         return f"{host.kind}-{version} takes the bundles of {host.name}."
     return dependency.note
-
-
-def _label(dependency: Dependency) -> str:
-    return dependency.package.removeprefix("nuget:").removeprefix("crate:")
 
 
 def _disagreement(

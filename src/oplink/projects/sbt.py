@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from oplink.projects import repositories, script
-from oplink.projects.found import BuildFiles, Dependency, Place, line_of
+from oplink.projects.found import BuildFiles, Dependency, Place
 from oplink.projects.script import STRING, VALUE, Constants
 from oplink.projects.text_file import below, existing, upwards
 
@@ -42,7 +42,7 @@ class SbtBuild(BuildFiles):
         for path, code in self._scripts.items():
             for match in _MODULE.finditer(code):
                 group, artifact, version, classifier = map(constants.evaluate, match.groups(""))
-                place = Place(path, line_of(code, match.start()))
+                place = Place.at(path, code, match.start())
                 constant = _NAMED.search(code, max(match.start() - 100, 0), match.start())
                 one = Dependency(f"{group}:{artifact}", version, place, classifier)
                 found[one] = not constant or words[constant[1]] > 1

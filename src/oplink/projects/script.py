@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from oplink.catalog.packages import MENTION, package
-from oplink.projects.found import Dependency, Place, Unsure, line_of
+from oplink.projects.found import Dependency, Place, Unsure
 from oplink.projects.text_file import expand, read_text
 
 # Every repeat is possessive or bounded, so that no text makes a search slow.
@@ -76,7 +76,7 @@ def code_of(path: Path) -> str:
     pieces, end = [], 0
     while token := (_GROOVY if groovy else _KOTLIN).search(text, end):
         if token[0] in ('"', "'"):
-            raise Unsure(f"{Place(path, line_of(text, token.start()))}: a string does not end.")
+            raise Unsure(f"{Place.at(path, text, token.start())}: a string does not end.")
         pieces.append(text[end : token.start()])
         end = _end_of_comment(text, token.end(), groovy) if token[0] == "/*" else token.end()
         if token["long"] and re.fullmatch(r"[\w.:${}-]+", token[0][3:-3]):
@@ -99,7 +99,7 @@ def require_understood(rest: str, path: Path) -> None:
     """`rest` is a script without the dependencies that were read. It must name no other."""
     for match in _GROUP.finditer(rest):
         if not match[1]:
-            place = Place(path, line_of(rest, match.start()))
+            place = Place.at(path, rest, match.start())
             raise Unsure(f"{place}: only the build can tell what the script does with {match[0]}.")
 
 
@@ -111,7 +111,7 @@ def require_requested(named: Iterable[Dependency], requested: Iterable[Dependenc
 
 
 def overruled(code: str, offset: int, path: Path) -> Unsure:
-    place = Place(path, line_of(code, offset))
+    place = Place.at(path, code, offset)
     return Unsure(f"{place}: the script has a rule that may change the host's version.")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 from packaging.utils import canonicalize_name
 
-from oplink.projects.found import Place, line_of
+from oplink.projects.found import Place
 from oplink.projects.python.wants import PYTHONS, Install, Want, known, pythons_of
 from oplink.projects.text_file import GENERATED, existing, parse, read_text
 
@@ -77,7 +77,7 @@ def read(path: Path, folder: Path | None = None) -> list[Install]:
             exact = version.removeprefix("==")
             entry = text.find(f'name = "{written}"\nversion = "{exact}"')
             offset = entry if entry >= 0 else text.find(f'"{written}"')
-            place = Place(path, line_of(text, offset) if offset >= 0 else None)
+            place = Place.at(path, text, offset)
             found.append(Want(name, (f"=={exact}" if exact else "",), place, pythons))
     own = [one for one in found if one.is_tensorflow and one.pythons]
     return [[one] for one in own or found]

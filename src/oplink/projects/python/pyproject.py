@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from oplink.errors import InputError
-from oplink.projects.found import Place, line_of
+from oplink.projects.found import Place
 from oplink.projects.python import wants
 from oplink.projects.python.requirements_file import wanted
 from oplink.projects.python.wants import Install, Want
@@ -87,7 +87,7 @@ def read(path: Path, known: wants.Known = wants.known) -> list[Install]:
         written = re.compile(pattern, re.MULTILINE).search(text, taken.get(pattern, 0))
         if written:
             taken[pattern] = written.end()
-        return Place(path, line_of(text, written.end()) if written else None)
+        return Place.at(path, text, written.end() if written else -1)
 
     def listed(lines: Iterable[object]) -> list[Want]:
         texts = (line for line in lines if isinstance(line, str))
@@ -119,7 +119,7 @@ def read(path: Path, known: wants.Known = wants.known) -> list[Install]:
     replaced = {one.name for one in overrides}
     stated = _STATED.search(text) if known("tensorflow") else None
     if stated and not (base or overrides or any(more)):
-        where = Place(path, line_of(text, stated.end()))
+        where = Place.at(path, text, stated.end())
         raise InputError(
             f"{where} names TensorFlow in a table that oplink does not read.", _OR_HOST
         )

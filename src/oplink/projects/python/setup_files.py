@@ -9,27 +9,25 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from oplink.errors import InputError
-from oplink.projects.found import Place, line_of
+from oplink.projects.found import Place
 from oplink.projects.python.requirements_file import name_in, wanted
 from oplink.projects.python.wants import Install, Known, Want
 from oplink.projects.text_file import CORRECT_IT, at_most, read_text
 
 _KEYS = ("install_requires", "extras_require")
 _START = re.compile(r"\s*([\w-]+?)-?\s*(?:[=<>~!;@[({%]|$)")
-_Listed = Iterable[tuple[str, str, int | None]]
-"""Requirements, each with its extra and its line. An extra may end in a colon and a marker."""
+_Listed = Iterable[tuple[str, str, Place]]
+"""Requirements, each with its extra and its place. An extra may end in a colon and a marker."""
 
 
 def _installs(listed: _Listed, path: Path, known: Known) -> list[Install]:
     """The plain install, and one for each extra that has TensorFlow."""
     extras: dict[str, list[Want]] = {"": []}
-    for key, text, line in at_most((one for one in listed if known(name_in(one[1]))), path):
+    for key, text, place in at_most((one for one in listed if known(name_in(one[1]))), path):
         extra, _, condition = key.partition(":")
         requirement, _, marker = text.partition(";")
         both = " and ".join(f"({one})" for one in (condition, marker) if one.strip())
-        extras.setdefault(extra, []).extend(
-            wanted(f"{requirement};{both}", Place(path, line), known)
-        )
+        extras.setdefault(extra, []).extend(wanted(f"{requirement};{both}", place, known))
     base = extras.pop("")
     return [base, *([*base, *more] for more in extras.values())]
 
@@ -46,9 +44,8 @@ def read_cfg(path: Path, known: Known) -> list[Install]:
     # A list on one line has semicolons between its requirements.
     split = ((key, one.split("\n" if "\n" in one else ";")) for key, one in lists.items())
     entries = ((key, one.partition(" #")[0].strip()) for key, lines in split for one in lines)
-    return _installs(
-        ((key, one, line_of(text, text.find(one))) for key, one in entries), path, known
-    )
+    placed = ((key, one, Place.at(path, text, text.find(one))) for key, one in entries)
+    return _installs(placed, path, known)
 
 
 class _Script:
@@ -111,7 +108,9 @@ def read_py(path: Path, known: Known) -> list[Install]:
                 f"{Place(path, node.lineno)}: only running it can tell which TensorFlow it needs.",
                 "Give --project the environment in which it is installed, or give --host.",
             )
-    lines = ((extra, str(node.value).split("\n"), node.lineno) for extra, node in found)
-    return _installs(
-        ((extra, one.strip(), n) for extra, own, n in lines for one in own), path, known
+    placed = (
+        (extra, line.strip(), Place(path, node.lineno))
+        for extra, node in found
+        for line in str(node.value).split("\n")
     )
+    return _installs(placed, path, known)
