@@ -1,24 +1,26 @@
 """Writing the wheel."""
 
+import csv
 import hashlib
+import io
 import posixpath
 import re
 import shutil
+from base64 import urlsafe_b64encode
 from collections.abc import Mapping, Sequence
 from email.message import Message
 from pathlib import Path
 from string import Template
-from zipfile import ZipFile, ZipInfo
+from zipfile import ZipFile
 
 from msgspec.structs import replace
-from wheel.wheelfile import WheelFile
 
 from oplink import __version__, files
 from oplink.binary.pe import Image
 from oplink.bundles import sbom
 from oplink.bundles.finished import Bundle
-from oplink.bundles.manifest import Manifest, missing_libraries
-from oplink.bundles.pack import fixed_entry
+from oplink.bundles.manifest import Library, Manifest, Support, missing_libraries
+from oplink.bundles.pack import Member, write_zip
 from oplink.cache import archives
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, minor
@@ -36,6 +38,7 @@ from oplink.routes.source.trees import apply_patches
 TAG = "py3-none-win_amd64"
 _HERE = Path(__file__).parent
 _NOTICE = b"\n# oplink changed this file for its wheel for Windows.\n"
+_Binary = Library | Support
 
 
 def wheel_version(manifest: Manifest, number: str) -> str:
@@ -77,22 +80,22 @@ def _hooks(package: str) -> dict[str, bytes]:
     }
 
 
-def _libraries(manifest: Manifest, bundle: ZipFile, upstream: ZipFile) -> dict[str, bytes]:
+def _libraries(manifest: Manifest, bundle: ZipFile, upstream: ZipFile) -> dict[str, _Binary]:
     """Each where upstream's Python files load it from, and with the DLLs that it needs beside it.
 
     A DLL that no library imports is loaded by its name, as a guest is.
     """
     places = {library_name(n): n for n in archives.member_names(upstream) if n.endswith(".so")}
-    support = {packing.file_name(item.file): item.file for item in manifest.support}
-    images = {one.name: Image(bundle.read(one.file), one.file) for one in manifest.libraries}
-    imported = {name: {item.dll for item in image.imports} for name, image in images.items()}
+    support = {packing.file_name(item.file): item for item in manifest.support}
+    images = {one: Image(bundle.read(one.file), one.file) for one in manifest.libraries}
+    imported = {one: {item.dll for item in image.imports} for one, image in images.items()}
     by_name = set(support).difference(*imported.values())
-    found, beside = {}, {}
-    for name in images.keys() & places:
-        found[places[name]] = bytes(images[name].data)
-        for dll in by_name | (imported[name] & support.keys()):
-            beside[posixpath.join(posixpath.dirname(places[name]), dll)] = support[dll]
-    return found | {place: bundle.read(member) for place, member in beside.items()}
+    found: dict[str, _Binary] = {}
+    for library in (one for one in manifest.libraries if one.name in places):
+        found[places[library.name]] = library
+        for dll in by_name | (imported[library] & support.keys()):
+            found[posixpath.join(posixpath.dirname(places[library.name]), dll)] = support[dll]
+    return dict(sorted(found.items()))
 
 
 def _metadata(
@@ -138,11 +141,18 @@ def _bill(manifest: Manifest, hashes: Mapping[str, str], pin: Pin, version: str)
     return sbom.document(package | sbom.pedigree(manifest), hashes, list(inputs))
 
 
-class _Reproducible(WheelFile):  # type: ignore[misc]
-    """WheelFile would stamp each member, and its RECORD, with the time."""
-
-    def writestr(self, name: str | ZipInfo, data: bytes | str) -> None:
-        super().writestr(fixed_entry(str(name)), data)
+def _write(path: Path, members: Mapping[str, bytes | Member], hashes: Mapping[str, str]) -> None:
+    """`hashes` are those of the members of another zip, which stream: a guest has 600 MB."""
+    record = "{}-{}.dist-info/RECORD".format(*path.name.split("-"))
+    rows = csv.writer(text := io.StringIO(), lineterminator="\n")
+    for name, content in members.items():
+        if isinstance(content, Member):
+            digest, size = hashes[name], content.archive.getinfo(content.name).file_size
+        else:
+            digest, size = hashlib.sha256(content).hexdigest(), len(content)
+        encoded = urlsafe_b64encode(bytes.fromhex(digest)).decode().rstrip("=")
+        rows.writerow((name, f"sha256={encoded}", size))
+    write_zip(path, {**members, record: f"{text.getvalue()}{record},,\n".encode()})
 
 
 def _about(manifest: Manifest, bundle: ZipFile) -> dict[str, bytes]:
@@ -167,8 +177,9 @@ def write_wheel(bundle: Bundle, target: Target, job: Packing) -> Packed:
         core = Input.of(target.host.archives[WINDOWS])
         manifest = replace(manifest, inputs=tuple(one for one in manifest.inputs if one != core))
         package, about = _package(manifest), _about(manifest, archive)
-        libraries = dict(sorted(_libraries(manifest, archive, upstream).items()))
-        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in libraries.items()}
+        binaries = _libraries(manifest, archive, upstream)
+        libraries = {name: Member(archive, one.file) for name, one in binaries.items()}
+        hashes = {name: one.sha256 for name, one in binaries.items()}
         code = _python_files(upstream, target, changes, cache) | _hooks(package)
         licences = [name.partition("/")[2] for name in about if name.startswith("licenses/")]
 
@@ -185,9 +196,7 @@ def write_wheel(bundle: Bundle, target: Target, job: Packing) -> Packed:
         check = job.check_wheel if bundle.manifest.ran_on else None
 
         def write(path: Path) -> None:
-            with _Reproducible(work / path.name, "w") as wheel:
-                for member, data in (libraries | contents(version)).items():
-                    wheel.writestr(member, data)
+            _write(work / path.name, {**libraries, **contents(version)}, hashes)
             if check:
                 check(work / path.name, target)
             with files.replacing(path) as temporary:
