@@ -26,6 +26,7 @@ PACKAGES: tuple[Format, ...] = ("jar", "nupkg", "wheel")
 """Beside its zip, a target gets the first of these that it can take."""
 PACKAGED_CORES = ("2.10", "2.16")
 """All cores together would pass GitHub's limit on the size of one archive."""
+NEWEST_OF = ("tfjava", "core", "python")
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -64,16 +65,18 @@ def audience(entry: Entry) -> tuple[str, str]:
 
 
 def recommended(entries: Sequence[Entry]) -> list[Entry]:
-    """But for text, what needs the adapter or a guest is released only for the newest hosts."""
+    """But for text and wheels, what needs the adapter is released only for the newest hosts.
+
+    So is all that brings a guest: at 220 MB each, the wheels would not fit in one archive.
+    """
     hosts = sorted(lookup.hosts().values(), key=rank)
-    newest = {host.kind: host.name for host in hosts if host.kind in ("tfjava", "core")}.values()
-    wanted = (
-        entry
-        for entry in entries
-        if not ("adapter" in entry.route or ROUTES[entry.route].brings_guest)
-        or entry.recipe == lookup.DEFAULT_RECIPE
-        or entry.host in newest
-    )
+    newest = {host.kind: host.name for host in hosts if host.kind in NEWEST_OF}.values()
+
+    def for_every_host(entry: Entry) -> bool:
+        asked_for = entry.recipe == lookup.DEFAULT_RECIPE or TRAITS[entry.host_kind].is_python
+        return not ROUTES[entry.route].brings_guest and (asked_for or "adapter" not in entry.route)
+
+    wanted = (entry for entry in entries if for_every_host(entry) or entry.host in newest)
     return best(wanted, lambda entry: (entry.recipe, *audience(entry), entry.platform))
 
 

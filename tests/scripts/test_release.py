@@ -20,6 +20,7 @@ from oplink.packages.dotnet import nupkg
 from oplink.packages.formats import obstacle
 from oplink.packages.java import jar
 from oplink.packages.java.pom import pom
+from oplink.packages.python.repack import TAG, wheel_version
 from oplink.routes.provenance import PYTHON_EXTENSION, Omission
 
 NUMBER = "123456789"
@@ -60,8 +61,10 @@ def test_a_release_has_one_target_for_each_need_and_at_most_150_files(tmp_path):
     chosen = list(planned(tmp_path))
     every = list(planned(tmp_path, "--only", "*"))
     later = [e for e in every if "adapter" in e.route or e.route == "guest"]
-    others = [e for e in later if e.recipe != "tensorflow-text"]
-    left_to_users = [e for e in others if e.host not in ("tfjava-1.1.0", "core-2.22.0")]
+    small_wheels = [e for e in later if (e.host_kind, e.route) == ("python", "adapter")]
+    others = [e for e in later if e.recipe != "tensorflow-text" and e not in small_wheels]
+    newest = ("tfjava-1.1.0", "core-2.22.0", "python-2.22")
+    left_to_users = [e for e in others if e.host not in newest]
     assert sorted(map(need, chosen)) == sorted({need(e) for e in every if e not in left_to_users})
     for recipe in ("tensorflow-addons", "tensorflow-contrib"):
         hosts = {e.host for e in chosen if e in others and e.recipe == recipe}
@@ -70,8 +73,9 @@ def test_a_release_has_one_target_for_each_need_and_at_most_150_files(tmp_path):
     names = {entry.name for entry in chosen}
     assert KNOWN.name in names  # the newest of three versions, on the newest of four hosts
     assert f"tensorflow-text-2.10.0-tfjava-0.5.0-{WINDOWS}" in names
-    with_wheels = {entry.host for entry in chosen if release.formats(entry) == "zip,wheel"}
-    assert with_wheels == {f"python-2.{number}" for number in range(11, 23)}
+    with_wheels = {(e.recipe, e.host) for e in chosen if release.formats(e) == "zip,wheel"}
+    first = {"tensorflow-text": 11, "tensorflow-addons": 15, "tensorflow-io": 22}
+    assert with_wheels == {(r, f"python-2.{n}") for r in first for n in range(first[r], 23)}
 
 
 def test_ci_takes_each_path_once_and_can_fail(tmp_path):
@@ -203,7 +207,7 @@ def receipt(artifacts, entry, left_out=()):
     packages = {
         "jar": [java.file_name("jar"), java.file_name("pom")],
         "nupkg": [f"{dotnet}.nupkg"],
-        "wheel": [f"tensorflow_text-{entry.version}+oplink.{NUMBER}-py3-none-win_amd64.whl"],
+        "wheel": [f"{entry.recipe.replace('-', '_')}-{wheel_version(manifest, NUMBER)}-{TAG}.whl"],
     }
     for name in packages.get(release.formats(entry).removeprefix("zip,"), ()):
         (folder / name).write_bytes(pom(java, "", "", None))
@@ -246,6 +250,7 @@ def test_a_whole_release_is_collected_from_the_receipts_alone(tmp_path):
     assert notes.index("core 2.22") < notes.index("TF Java 0.3.0 to 0.3.3")
     assert re.findall(r"\./(\S+)\.zip\) \((\d+) left out", notes) == [(KNOWN.name, "1")]
     assert f"| `tensorflow-text==2.11.0+oplink.{NUMBER}` |" in notes
+    assert f"| `tensorflow-addons==0.23.0+oplink.tf2.16.{NUMBER}` |" in notes
     assert notes.endswith(f"- `{failed.name}`\n")
 
 
