@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
-from oplink import files
 from oplink.binary.identify import is_archive
 from oplink.cache import archives
 from oplink.catalog import fingerprints
@@ -18,7 +17,7 @@ from oplink.catalog.rules import rules
 from oplink.errors import InputError
 from oplink.hosts.cores import find_core
 from oplink.projects.found import Clue, CoreFile, Dependency, NamedPackage, Place
-from oplink.projects.text_file import existing
+from oplink.projects.text_file import search
 
 _DEEPEST = 6
 """Enough for bin/Release/net8.0/runtimes/win-x64/native."""
@@ -34,14 +33,13 @@ _NATIVE_FOLDER = re.compile(r"org/tensorflow/internal/c_api/([^/]+)/")
 
 
 def read(path: Path) -> list[Clue]:
-    found = _files(path) if path.is_dir() else [path]
-    return [clue for one in found for clue in _of_file(one)]
+    return [clue for one in _files(path) for clue in _of_file(one)]
 
 
 def beside(folder: Path, deepest: int = _DEEPEST) -> list[Clue]:
     """What has been built or deployed in a project's folder, but not in those of its modules."""
     found = []
-    for path in _files(folder, deepest, own=True):
+    for path in search(folder, _patterns(), _is_anothers, deepest):
         with suppress(InputError, OSError):  # a damaged jar is not what runs
             # Most jars are other libraries, and a search is quicker than reading their directory.
             sought = path.stat().st_size > _SMALL or b"tensorflow" in path.read_bytes()
@@ -51,7 +49,7 @@ def beside(folder: Path, deepest: int = _DEEPEST) -> list[Clue]:
 
 def packages(path: Path) -> Iterator[NamedPackage]:
     """The jars that are oplink's, or that hold its jars or what is in them."""
-    for file in filter(is_archive, _files(path) if path.is_dir() else [path]):
+    for file in filter(is_archive, _files(path)):
         with suppress(InputError), archives.open_zip(file) as archive:
             if any(map(_OURS.search, archive.namelist())):
                 yield NamedPackage(file.name, Place(file), (file,))
@@ -61,25 +59,20 @@ def _of_file(path: Path) -> list[Clue]:
     return _of_archive(path) if is_archive(path) else _of_dll(path)
 
 
-def _files(top: Path, deepest: int = _DEEPEST, *, own: bool = False) -> Iterator[Path]:
-    for folder, folders, names in files.tree(top):
-        inner = own and folder != top
-        if inner and (folder.name in _NOT_BUILT or any(map(_OF_ANOTHER.fullmatch, names))):
-            folders.clear()
-            continue
-        deep = len(folder.relative_to(top).parts) >= deepest
-        folders[:] = [] if deep else [one for one in folders if not one.startswith(".")]
-        for name in names:
-            if name.lower().endswith((".jar", ".war")) or _is_core(name):
-                yield from existing([Path(folder, name)])
+def _patterns() -> tuple[str, ...]:
+    return ("*.jar", "*.war", *rules().standalone_cores)
 
 
-def _is_core(name: str) -> bool:
-    return name.lower() in rules().standalone_cores
+def _files(path: Path) -> list[Path]:
+    return search(path, _patterns(), lambda *_: False, _DEEPEST) if path.is_dir() else [path]
+
+
+def _is_anothers(folder: Path, names: list[str]) -> bool:
+    return folder.name in _NOT_BUILT or any(map(_OF_ANOTHER.fullmatch, names))
 
 
 def _of_dll(path: Path) -> list[Clue]:
-    if not _is_core(path.name):
+    if path.name.lower() not in rules().standalone_cores:
         return []
     binding = path.with_name(JAVA_BINDING)
     beside = fingerprints.of_file(binding) if binding.is_file() else None

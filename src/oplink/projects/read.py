@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -27,7 +26,7 @@ from oplink.projects.maven import MavenBuild
 from oplink.projects.python.read import PythonProject, naming_tensorflow
 from oplink.projects.recognise import Recognised, recognise, reconcile
 from oplink.projects.sbt import SbtBuild
-from oplink.projects.text_file import existing, is_fresh
+from oplink.projects.text_file import existing, is_fresh, is_like
 
 _BUILD_FILES: dict[BuildTool, tuple[type[BuildFiles], tuple[str, ...], tuple[str, ...]]] = {
     # The reader, what is looked for in a folder, and what else may be named.
@@ -119,7 +118,7 @@ def read_project(path: Path) -> Project:
 
 def _other_builds(path: Path, builds: _Builds) -> list[Path]:
     """The build files below a folder that name a host, and are no part of the folder's builds."""
-    names = (name for _, usual, _ in _BUILD_FILES.values() for name in usual)
+    names = [name for _, usual, _ in _BUILD_FILES.values() for name in usual]
     found = others.naming(path, names, _MENTION) if path.is_dir() else []
     found = [one for one in found if one.parent != path]
     parts = {part.resolve() for _, build in builds if found for part in build.parts()}
@@ -239,6 +238,6 @@ def _builds(path: Path) -> _Builds:
     for file in sorted(path.iterdir()) if folder else [path]:
         for tool, (reader, usual, named) in _BUILD_FILES.items():
             names = (*usual, *(() if folder else named))
-            if any(fnmatchcase(file.name.lower(), one) for one in names) and file.is_file():
+            if is_like(file.name, names) and file.is_file():
                 found.setdefault(file if tool == "dotnet" else reader, (tool, file))
     return [(tool, _BUILD_FILES[tool][0](file)) for tool, file in found.values()]

@@ -4,7 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Sequence
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -46,21 +46,40 @@ def nearest(folder: Path, *names: str) -> Path | None:
     return next(iter(existing(one / name for one in upwards(folder) for name in names)), None)
 
 
-def below(
-    top: Path, names: Sequence[str], stops: Sequence[str] = (), *, sources: bool = False
+def is_like(name: str, patterns: Iterable[str]) -> bool:
+    """The patterns are a shell's, in lower case."""
+    return any(fnmatchcase(name.lower(), one) for one in patterns)
+
+
+def search(
+    top: Path, patterns: Sequence[str], skip: Callable[[Path, list[str]], object], deepest: int = 99
 ) -> list[Path]:
-    """The files of these names in a tree, but not below a file of `stops`, which is another's."""
-    found = []
-    for here, folders, inside in files.tree(top) if os.path.isdir(top) else ():  # noqa: PTH112
-        if here != top and any(name in inside for name in stops):
+    """The files of these names in a tree, outside hidden folders.
+
+    `skip` is given each folder below the top, and the names in that folder.
+    """
+    wanted, found = re.compile("|".join(map(translate, patterns)), re.IGNORECASE), []
+    for here, folders, names in files.tree(top) if os.path.isdir(top) else ():  # noqa: PTH112
+        depth = len(here.relative_to(top).parts)
+        if depth and skip(here, [*folders, *names]):
             folders.clear()
-            continue
-        skipped = _MADE | (_SOURCES if here.name == "src" and not sources else set())
-        if "build" in folders and not existing((here / "build" / name) for name in names):
-            skipped |= {"build"}
-        folders[:] = [one for one in folders if one[0] != "." and one not in skipped]
-        found += [here / n for n in inside if any(fnmatchcase(n.lower(), p) for p in names)]
-    return existing(found)
+        else:
+            folders[:] = [one for one in folders if one[0] != "." and depth < deepest]
+            found += existing(here / name for name in filter(wanted.match, names))
+    return found
+
+
+def below(
+    top: Path, patterns: Sequence[str], stops: Sequence[str] = (), *, sources: bool = False
+) -> list[Path]:
+    """A build's files of these names. A folder with a file of `stops` is another build's."""
+
+    def skip(folder: Path, names: list[str]) -> bool:
+        is_output = folder.name == "build" and not any(is_like(one, patterns) for one in names)
+        is_source = folder.parent.name == "src" and folder.name in _SOURCES and not sources
+        return is_output or is_source or folder.name in _MADE or any(n in names for n in stops)
+
+    return search(top, patterns, skip)
 
 
 def is_fresh(outputs: Iterable[Path], inputs: Iterable[Path]) -> bool:

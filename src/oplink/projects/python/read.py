@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 
@@ -24,7 +23,7 @@ from oplink.projects.python import (
     wants,
 )
 from oplink.projects.python.wants import Install, Known, Want
-from oplink.projects.text_file import existing, read_text
+from oplink.projects.text_file import existing, is_like, read_text
 
 _TOML = ("pyproject.toml", "pipfile")
 _MANIFESTS = (*_TOML, "setup.py", "setup.cfg")
@@ -50,7 +49,7 @@ _INSTALLED = "give --project the environment in which it is installed"
 
 
 def _like(paths: Iterable[Path], patterns: Sequence[str]) -> list[Path]:
-    return existing(p for p in paths if any(fnmatchcase(p.name.lower(), one) for one in patterns))
+    return existing(path for path in paths if is_like(path.name, patterns))
 
 
 def _read(path: Path, known: Known = wants.known) -> list[Install]:
