@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from oplink.catalog.fingerprints import HostPrint
-from oplink.catalog.packages import BOMS, JAVA_HOST, package
+from oplink.catalog.packages import JAVA_HOST, package
 from oplink.errors import UsageError
 
 BuildTool = Literal[
@@ -168,14 +168,4 @@ def without_wrappers(dependencies: list[Dependency]) -> list[Dependency]:
     settled = {one.package for one in dependencies if one.version}
     return [
         one for one in dependencies if not (r := package(one.package)) or r.wraps not in settled
-    ]
-
-
-def with_boms(dependencies: Iterable[Dependency], boms: Iterable[Dependency]) -> list[Dependency]:
-    """A dependency that has no version takes it, and its place, from a published BOM."""
-    given = [(name, bom) for bom in boms if bom.version for name in BOMS.get(bom.package, ())]
-    return [
-        replace(one, version=bom.version, place=bom.place)
-        for one in dependencies
-        for bom in [bom for name, bom in given if name == one.package and not one.version] or [one]
     ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from oplink.catalog.packages import BOMS, MENTION, package
 from oplink.errors import InputError
 from oplink.projects import repositories
-from oplink.projects.found import BuildFiles, Dependency, Unsure, with_boms, without_wrappers
+from oplink.projects.found import BuildFiles, Dependency, Unsure, without_wrappers
 from oplink.projects.text_file import (
     at_most,
     existing,
@@ -41,6 +41,7 @@ class Pom:
         self.path, self.root = path, read_xml(path)
         self.sections = [self.root, *self.root.iterfind("profiles/profile")]
         self.name = f"{self.inherited('groupId')}:{text_of(self.root, 'artifactId')}"
+        self.modules = {_path(one.text or ""): one for one in self.find(*_MODULES)}
         self.entries = {part: at_most(self._entries(part), path) for part in (_USED, _MANAGED)}
         own, *others = map(_properties, self.sections)
         usual = [text_of(s, "activation/activeByDefault") for s in self.sections[1:]] == ["true"]
@@ -53,6 +54,10 @@ class Pom:
     def find(self, *paths: str) -> list[XmlElement]:
         """In the POM itself and in each profile."""
         return [one for part in self.sections for path in paths for one in part.iterfind(path)]
+
+    def artifacts(self) -> list[str]:
+        """Its own artifactId, and those that it depends on."""
+        return [text_of(one, "artifactId") for one in (self.root, *self.find(f"{_USED}/*"))]
 
     def entry(self, element: XmlElement) -> Dependency:
         names = ("groupId", "artifactId", "version", "classifier", "scope")
@@ -91,7 +96,10 @@ class MavenBuild(BuildFiles):
             raise Unsure(f"{self._top / '.mvn/maven.config'} makes Maven read another POM.")
         used: list[Dependency] = []
         managed: list[Dependency] = []
-        for pom in self.with_modules(self.path):
+        for pom in self._own:
+            for name, module in pom.modules.items():
+                if not self._pom(pom.path.parent / name):
+                    raise Unsure(f"{place_of(module, pom.path)}: the module '{name}' is not here.")
             own, versions = self.declared(pom, _USED), self.managed(pom)
             used += _versioned(own, versions)
             managed += versions
@@ -99,12 +107,12 @@ class MavenBuild(BuildFiles):
         return used if any(package(one.package) for one in used) else used + managed
 
     def parts(self) -> list[Path]:
-        return [pom.path for pom in self.with_modules(self.path, all_of_them=False)]
+        return [pom.path for pom in self._own]
 
     def named(self) -> list[Dependency]:
         found = (
             replace(_versioned([one], self.managed(pom))[0], place=one.place)
-            for pom in self.with_modules(self.path, all_of_them=False)
+            for pom in self._own
             for one in self.declared(pom, _USED)
             if one.is_oplinks
         )
@@ -123,8 +131,7 @@ class MavenBuild(BuildFiles):
 
     def lists(self) -> Iterator[list[Dependency]]:
         """oplink's packages in each list of dependencies that reaches a module, managed or not."""
-        own = self.with_modules(self.path, all_of_them=False)
-        for pom in dict.fromkeys(one for module in own for one in self.lineage(module)):
+        for pom in dict.fromkeys(one for module in self._own for one in self.lineage(module)):
             values = self._values(self.lineage(pom))
             for listed in pom.find(_USED, _MANAGED) if pom in self.modules else ():
                 entries = (_filled(pom.entry(one), values)[0] for one in listed.iter("dependency"))
@@ -132,17 +139,15 @@ class MavenBuild(BuildFiles):
 
     def users(self) -> list[Pom]:
         """Those that name the host or one of oplink's packages themselves."""
-        own = self.with_modules(self.path, all_of_them=False)
-        entries = ((pom, one) for pom in own for _, one in pom.entries[_USED])
+        entries = ((pom, one) for pom in self._own for _, one in pom.entries[_USED])
         found = [pom for pom, one in entries if package(one.package) or one.is_oplinks]
-        return list(dict.fromkeys(found)) or own[:1]
+        return list(dict.fromkeys(found)) or self._own[:1]
 
     def with_dependents(self, poms: list[Pom]) -> list[Pom]:
         """These, and each module that inherits from one of them or depends on one, at any depth."""
         needs = {
-            pom: {text_of(one.root, "artifactId") for one in lineage}
-            | {text_of(d, "artifactId") for one in lineage for d in one.find(f"{_USED}/dependency")}
-            for pom, lineage in zip(self.modules, map(self.lineage, self.modules), strict=True)
+            pom: {name for one in self.lineage(pom) for name in one.artifacts()}
+            for pom in self.modules
         }
         found = list(poms)
         for one in found:  # which grows
@@ -164,11 +169,11 @@ class MavenBuild(BuildFiles):
     @cached_property
     def modules(self) -> list[Pom]:
         """Every POM of the whole build, whose top is the highest POM that has this one."""
-        found = self.with_modules(self.path, all_of_them=False)
+        found = self._own
         for above in existing(one / "pom.xml" for one in self.folder.parents):
             with suppress(InputError):  # it may be no part of this build
-                wider = self.with_modules(above, all_of_them=False)
-                found = wider if self.pom(self.path) in wider else found
+                wider = self._with_modules(above)
+                found = wider if self._pom(self.path) in wider else found
         return found
 
     def _as_filled(self, text: str, pom: Pom) -> str:
@@ -178,23 +183,23 @@ class MavenBuild(BuildFiles):
         values |= {name: [str(here)] for name in ("basedir", "project.basedir")}
         return _expanded(text, values | {"project.baseUri": [f"{here.as_uri()}/"]}, 0)
 
-    def pom(self, path: Path) -> Pom | None:
+    def _pom(self, path: Path) -> Pom | None:
         for file in existing([path, path / "pom.xml"]):
             if (key := file.resolve()) not in self._poms:
                 self._poms[key] = Pom(file, profiles_chosen=self._profiles_chosen)
             return self._poms[key]
         return None
 
-    def with_modules(self, path: Path, *, all_of_them: bool = True) -> list[Pom]:
-        found = list(filter(None, [self.pom(path)]))
+    @cached_property
+    def _own(self) -> list[Pom]:
+        """The POMs that --project stands for."""
+        return self._with_modules(self.path)
+
+    def _with_modules(self, path: Path) -> list[Pom]:
+        found = list(filter(None, [self._pom(path)]))
         for pom in found:  # which grows
-            for module in pom.find(*_MODULES):
-                name = (module.text or "").strip()
-                child = self.pom(pom.path.parent / name.replace("\\", "/"))
-                if not child and all_of_them:
-                    raise Unsure(f"{place_of(module, pom.path)}: the module '{name}' is not here.")
-                if child and child not in found:
-                    found.append(child)
+            listed = (self._pom(pom.path.parent / name) for name in pom.modules)
+            found += [one for one in dict.fromkeys(listed) if one and one not in found]
         return found
 
     def lineage(self, pom: Pom) -> list[Pom]:
@@ -203,8 +208,8 @@ class MavenBuild(BuildFiles):
         while (parent := found[0].root.find("parent")) is not None and len(found) < _DEEPEST:
             name = f"{text_of(parent, 'groupId')}:{text_of(parent, 'artifactId')}"
             version = text_of(parent, "version")
-            relative = parent.findtext("relativePath", "..").strip().replace("\\", "/")
-            beside = self.pom(found[0].path.parent / relative) if relative else None
+            relative = _path(parent.findtext("relativePath", ".."))
+            beside = self._pom(found[0].path.parent / relative) if relative else None
             if not (
                 beside and beside.name == name and version in ("", beside.inherited("version"))
             ):
@@ -268,8 +273,7 @@ class MavenBuild(BuildFiles):
         for top in self.lineage(importer):
             if top not in self._reactors:
                 self._reactors[top] = {
-                    (one.name, self._version(one)): one
-                    for one in self.with_modules(top.path, all_of_them=False)
+                    (one.name, self._version(one)): one for one in self._with_modules(top.path)
                 }
             for version in (bom.version or "", ""):
                 if found := self._reactors[top].get((bom.package, version)):
@@ -284,11 +288,15 @@ class MavenBuild(BuildFiles):
     def _installed(self, name: str, version: str | None) -> Pom | None:
         """From the user's local repository, where an earlier build has left it."""
         path = repositories.path_of(name, version, ".pom")
-        return self.pom(self.local_repository / path) if path else None
+        return self._pom(self.local_repository / path) if path else None
 
 
 def _properties(section: XmlElement) -> dict[str, str]:
     return {str(item.tag): (item.text or "").strip() for item in section.iterfind("properties/*")}
+
+
+def _path(text: str) -> str:
+    return text.strip().replace("\\", "/")
 
 
 def _key(one: Dependency) -> tuple[str, str]:
@@ -308,12 +316,13 @@ def _filled(entry: Dependency, values: _Values) -> list[Dependency]:
 
 
 def _versioned(dependencies: list[Dependency], managed: list[Dependency]) -> list[Dependency]:
-    """Management gives a missing version, and overrules that of what a dependency brings."""
-    found = [
-        replace(one, version=entry.version, place=entry.place)
-        for one in dependencies
-        for entry in [m for m in managed if not one.version and _key(m) == _key(one)] or [one]
-    ]
+    """Management or a published BOM gives a missing version. It overrules what is only brought."""
+    found = []
+    for one in dependencies:
+        entries = [m for m in managed if _key(m) == _key(one)]
+        boms = [m for m in managed if m.version and one.package in BOMS.get(m.package, ())]
+        givers = [] if one.version else entries or boms
+        found += [replace(one, version=m.version, place=m.place) for m in givers] or [one]
     families = {rule.family for one in found if (rule := package(one.package))} - {None}
     direct = set(map(_key, found))
     brought = [
@@ -322,4 +331,4 @@ def _versioned(dependencies: list[Dependency], managed: list[Dependency]) -> lis
         if (rule := package(one.package)) and rule.family in families and _key(one) not in direct
         if not (rule.all_platforms or rule.wraps)
     ]
-    return without_wrappers(with_boms(found, managed) + brought)
+    return without_wrappers(found + brought)
