@@ -14,7 +14,7 @@ from oplink.catalog.hosts import WINDOWS, Host, Platform
 from oplink.catalog.targets import WORST_FIRST, Route, Target
 from oplink.errors import LinkError, UsageError
 from oplink.packages import formats as packages
-from oplink.packages.formats import Destination, Format
+from oplink.packages.formats import Format
 from oplink.packages.java.pom import Publisher
 from oplink.packages.packing import Packing
 from oplink.packages.paste import Paste
@@ -58,9 +58,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class _Plan:
-    uses: Sequence[Destination]
-    build: Callable[[Options], list[Bundle]]
     targets: Sequence[Target] = ()
+    build: Callable[[Options], list[Bundle]] = lambda _: []
     sufficient: tuple[str, ...] = ()
 
 
@@ -75,25 +74,17 @@ def produce(wanted: Wanted, delivery: Delivery, cache: Cache) -> Outcome:
         packages.check_formats(delivery.formats, uses)
     plan = _plan(wanted, choice, cache)
     on_windows = WINDOWS in (wanted.platforms or [WINDOWS])
-    for host in (one for one in choice.hosts if one.natives and on_windows):
-        if choice.project or "maven" in delivery.formats:
-            plan = _with_core(plan, host, cache)
-        else:
-            cache.progress.log(f"On Windows {host.name} also needs `oplink core {host.name}`.")
-    return _deliver(plan, delivery, choice, cache)
+    cores = [host for host in choice.hosts if host.natives and on_windows]
+    if choice.project or "maven" in delivery.formats:
+        return _deliver(cores, plan, delivery, choice, cache)
+    for host in cores:
+        cache.progress.log(f"On Windows {host.name} also needs `oplink core {host.name}`.")
+    return _deliver([], plan, delivery, choice, cache)
 
 
 def produce_core(version: str, delivery: Delivery, cache: Cache) -> Outcome:
     host = lookup.made_cores().get(version) or lookup.wheel_core(version)
-    return _deliver(_with_core(_Plan((), lambda _: []), host, cache), delivery, Choice(), cache)
-
-
-def _with_core(plan: _Plan, host: Host, cache: Cache) -> _Plan:
-    def build(options: Options) -> list[Bundle]:
-        return [build_core(host, options.out, cache, verify=options.verify), *plan.build(options)]
-
-    sufficient = tuple(name for name in plan.sufficient if name != host.name)
-    return _Plan([(host, WINDOWS), *plan.uses], build, plan.targets, sufficient)
+    return _deliver([host], _Plan(), delivery, Choice(), cache)
 
 
 def targets_of(wanted: Wanted, choice: Choice, cache: Cache) -> Sequence[Target]:
@@ -134,7 +125,7 @@ def _for_recipe(
     recipes = [wanted.recipe] if wanted.recipe or not choice.recipes else list(choice.recipes)
     selected = (lookup.select(r, choice.hosts, p, wanted.route) for p in platforms for r in recipes)
     targets = [target for found in selected for target in found]
-    return _Plan(_uses(targets), lambda options: build_all(targets, options, cache), targets)
+    return _Plan(targets, lambda options: build_all(targets, options, cache))
 
 
 def _model_planner(wanted: Wanted, hosts: Sequence[Host], cache: Cache) -> _Planner:
@@ -152,30 +143,32 @@ def _model_planner(wanted: Wanted, hosts: Sequence[Host], cache: Cache) -> _Plan
             return [one for found in supplies for one in build_for(models, found, options, cache)]
 
         sufficient = dict.fromkeys(found.host.name for found in supplies if not found.supplied)
-        return _Plan(_uses(targets), build, targets, tuple(sufficient))
+        return _Plan(targets, build, tuple(sufficient))
 
     return plan
 
 
-def _uses(targets: Sequence[Target]) -> list[Destination]:
-    return [(target.host, target.platform) for target in targets]
-
-
-def _deliver(plan: _Plan, delivery: Delivery, choice: Choice, cache: Cache) -> Outcome:
-    if not plan.uses:
+def _deliver(
+    cores: Sequence[Host], plan: _Plan, delivery: Delivery, choice: Choice, cache: Cache
+) -> Outcome:
+    """Build and pack the Windows cores of these hosts, and then the plan."""
+    uses = [(host, WINDOWS) for host in cores] + [(t.host, t.platform) for t in plan.targets]
+    if not uses:
         return Outcome(sufficient=plan.sufficient)
     out, verify, complete = delivery.out, delivery.verify, delivery.complete
-    formats = delivery.formats or packages.default_formats(choice.build_tool, plan.uses)
+    formats = delivery.formats or packages.default_formats(choice.build_tool, uses)
     if delivery.publisher != Publisher() and not packages.need_java(formats):
         raise UsageError("--group and --homepage are for jars.", "Add --format maven.")
-    packages.check_formats(formats, plan.uses)
+    packages.check_formats(formats, uses)
     zips = packages.prepare(formats, out, cache, not verify, complete)
-    built = plan.build(Options(zips, verify, complete, choice.core))
+    built = [build_core(host, zips, cache, verify=verify) for host in cores]
+    built += plan.build(Options(zips, verify, complete, choice.core))
     check = partial(_check_wheel, cache)
     targets = {target.name: target for target in plan.targets}
     packing = Packing(out, cache, delivery.publisher, targets, choice.project, check)
     bundles, lines = packages.package(built, formats, packing)
-    return Outcome(tuple(bundles), tuple(lines), plan.sufficient)
+    sufficient = (name for name in plan.sufficient if all(name != host.name for host in cores))
+    return Outcome(tuple(bundles), tuple(lines), tuple(sufficient))
 
 
 def _check_wheel(cache: Cache, wheel: Path, target: Target) -> None:
