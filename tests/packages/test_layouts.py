@@ -149,6 +149,13 @@ def test_sbt_gets_a_resolver_once(top):
     assert printed(java_lines, JAR, top) == []
 
 
+def test_each_sbt_project_keeps_its_dependency(top):
+    line = f'libraryDependencies += "oplink" % "{JAR.name}" % "0.9"\n'
+    pasting.write(top, {"build.sbt": "", "a/build.sbt": line, "b/build.sbt": line})
+    found = [where.partition(" of ")[0] for where in by_place(printed(java_lines, JAR, top))]
+    assert found == [*(f"{name}/build.sbt, line 1, in place" for name in "ab"), "build.sbt"]
+
+
 def dotnet(top, texts, folder="."):
     texts[USERS] = '<packageSources><add key="public" value="https://a" /></packageSources>'
     pasting.write(

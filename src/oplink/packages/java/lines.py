@@ -1,7 +1,7 @@
 """The lines that add jars to a Maven, Gradle or sbt build."""
 
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from oplink.packages.java.maven import FOLDER
@@ -9,6 +9,7 @@ from oplink.packages.java.pom import Artifact
 from oplink.packages.markup import element, fields, text_of
 from oplink.packages.packing import Packed, Packing
 from oplink.packages.paste import Artifacts, Paste, escaped, missing, replacing, seen_from, shown
+from oplink.projects.found import BuildFiles
 from oplink.projects.gradle import MANY, GradleBuild
 from oplink.projects.maven import MavenBuild
 from oplink.projects.sbt import SbtBuild
@@ -121,6 +122,13 @@ def _gradle_dependencies(suffix: str, artifacts: Iterable[Artifact], inside: Seq
     return _blocks([*inside, "dependencies"], needs)
 
 
+def _in_place(
+    build: BuildFiles, wanted: Artifacts, spell: Callable[[Artifact], str]
+) -> list[Paste]:
+    """No line is deleted, since each line of a script may be another project's."""
+    return [new for one in build.named() for new in replacing([one], wanted, spell, build.folder)]
+
+
 def _gradle(build: GradleBuild, root: Path, wanted: Artifacts, suffix: str) -> Iterator[Paste]:
     texts: dict[Path, str] = {}
     for file, blocks in build.repository_places(suffix):
@@ -132,8 +140,7 @@ def _gradle(build: GradleBuild, root: Path, wanted: Artifacts, suffix: str) -> I
     added = missing(build.named(), wanted)
     for file, blocks in build.users(suffix) if added else ():
         texts[file] = texts.get(file, "") + _gradle_dependencies(file.suffix, added, blocks)
-    spell = "{}\n".format
-    changes = [c for one in build.named() for c in replacing([one], wanted, spell, build.folder)]
+    changes = _in_place(build, wanted, "{}\n".format)
     yield from changes
     yield from (Paste(f"In {shown(file, build.folder)}", text) for file, text in texts.items())
     if (added or changes) and (build.folder / "gradle.lockfile").exists():
@@ -145,8 +152,8 @@ def _sbt_module(one: Artifact) -> str:
 
 
 def _sbt(build: SbtBuild, root: Path, wanted: Artifacts) -> Iterator[Paste]:
+    yield from _in_place(build, wanted, _sbt_module)
     named = build.named()
-    yield from replacing(named, wanted, _sbt_module, build.folder)
     lines = [f"libraryDependencies += {_sbt_module(one)}" for one in missing(named, wanted)]
     if root not in map(Path.resolve, build.repository_folders()):
         path = seen_from(root, build.folder)
