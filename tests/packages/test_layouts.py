@@ -9,6 +9,7 @@ from oplink.packages.dotnet import lines as dotnet_lines
 from oplink.packages.java import lines as java_lines
 from oplink.packages.java.pom import Artifact
 from oplink.packages.packing import Packed, Packing
+from oplink.projects.read import read_project
 
 JAR = Artifact("ops-tfjava-0.5.0", "1", "oplink")
 NUPKG = Artifact("oplink.ops.core-2.10.1", "1.0.0")
@@ -154,6 +155,23 @@ def test_each_sbt_project_keeps_its_dependency(top):
     pasting.write(top, {"build.sbt": "", "a/build.sbt": line, "b/build.sbt": line})
     found = [where.partition(" of ")[0] for where in by_place(printed(java_lines, JAR, top))]
     assert found == [*(f"{name}/build.sbt, line 1, in place" for name in "ab"), "build.sbt"]
+
+
+def test_each_gradle_project_with_a_lock_is_locked_again(top):
+    names = ("settings.gradle", "build.gradle", "gradle.lockfile", "b/build.gradle")
+    pasting.write(top, dict.fromkeys((*names, "a/build.gradle", "a/gradle.lockfile"), ""))
+    found = by_place(printed(java_lines, JAR, top))
+    locking = {where for where in found if found[where] == "gradle dependencies --write-locks\n"}
+    assert locking == {"Then run", "Then, in a, run"}
+
+
+@pytest.mark.parametrize("script", ["build.gradle", "build.gradle.kts"])
+def test_the_lines_for_a_gradle_catalog_go_to_the_build_that_has_it(script, top):
+    catalog = "# it's ours\n[libraries]\ntf = 'org.tensorflow:tensorflow-core-api:0.5.0'"
+    pasting.write(top, {script: "api(libs.tf)", "gradle/libs.versions.toml": catalog})
+    packed = Packed(bundles.made_up(top).manifest, (), artifact=JAR)
+    packing = Packing(top / "dist", None, project=read_project(top / "gradle/libs.versions.toml"))
+    assert [*java_lines.lines_to_paste([packed], packing)][:-1] == printed(java_lines, JAR, top)
 
 
 def dotnet(top, texts, folder="."):

@@ -61,38 +61,43 @@ class GradleBuild(BuildFiles):
         self._check, self.of_project = cache(self._require_understood), cache(self._of_project)
         self.resolved = cache(Path.resolve)
         self.above = cache(lambda path: frozenset(self.resolved(path).parents))
-        self.settings = nearest(path.parent, *SETTINGS)
-        self.root = self.settings.parent if self.settings else path.parent
+        self._is_catalog, here = path.suffix.lower() == ".toml", path.parent
+        if self._is_catalog and self.folder.name == "gradle":
+            self.folder = here = self.folder.parent
+        self.settings = nearest(here, *SETTINGS)
+        self.root = self.settings.parent if self.settings else here
+        stands_for = self._is_catalog or path.name in SETTINGS
+        self._own = existing([here / name for name in BUILD] if stands_for else [path])
 
     def clues(self) -> list[Dependency]:
-        if self.path.suffix.lower() == ".toml":
+        if self._is_catalog:
             aliases = gradle_catalog.read(self.path).aliases
             return _with_boms([one for entries in aliases.values() for one in entries])
         gradle_rules.require_none_beside(self.root)
-        files = self._projects
+        files = self.projects
         found = _with_boms([one for file in files for one in self.of_project(file)])
         requested = (one for file in files for one in self.of_project(file, gradle_rules.requests))
         script.require_requested(found, requested)
         return found
 
     def parts(self) -> list[Path]:
-        return [*self._projects, *self._logic]
+        return [*self.projects, *self._logic]
 
     def named(self) -> list[Dependency]:
         """A rule that hides the host's version does not hide these."""
-        found = (one for file in self._projects for one in self._declared(file, str, self.code))
+        found = (one for file in self.projects for one in self._declared(file, str, self.code))
         return list(dict.fromkeys(one for one in found if one.is_oplinks))
 
     def files_of(self, named: Dependency) -> list[Path]:
         """Gradle reads a folder's jars where they are, and keeps only those of a server."""
         parents = self._parents(self.path)
-        scripts = filter(None, [self.settings, *self._projects, *parents, *self._logic])
+        scripts = filter(None, [self.settings, *self.projects, *parents, *self._logic])
         folders = [folder for one in scripts for folder in self.repository_folders(one)]
         return repositories.jars_of(named, [*folders, _home() / "caches/modules-2/files-2.1"])
 
-    def users(self, suffix: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    def users(self) -> Iterator[tuple[Path, tuple[str, ...]]]:
         """Each script that names the host, with the blocks around the dependency."""
-        given, root = _build_file(self.folder, suffix), _build_file(self.root, suffix)
+        given, root = self._build_file(self.folder), self._build_file(self.root)
         found = []
         for file in self._subprojects if given == root else ():
             with suppress(Unsure):
@@ -102,13 +107,13 @@ class GradleBuild(BuildFiles):
             around = next((one for one in hosts if "dependencies" in one), ())
             yield file, tuple(name for name in around if name in MANY)
 
-    def repository_places(self, suffix: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    def repository_places(self) -> Iterator[tuple[Path, tuple[str, ...]]]:
         """Each script that needs a new repository, with the blocks around it.
 
         A project with any repository of its own loses those of the settings, unless the settings
         forbid that. So the repository goes where the build keeps its others.
         """
-        settings, root = self.settings, _build_file(self.root, suffix)
+        settings, root = self.settings, self._build_file(self.root)
         if not settings or not any(_MANAGEMENT in one for one in self._repositories(settings)):
             # Projects that depend on the one with the op libraries resolve them too.
             yield root, ("allprojects",) if self._subprojects else ()
@@ -122,6 +127,11 @@ class GradleBuild(BuildFiles):
                 many = any(name in MANY for around in found for name in around)
                 only_below = all("subprojects" in around for around in found)
                 yield file, (("subprojects" if only_below else "allprojects",) if many else ())
+
+    def _build_file(self, folder: Path) -> Path:
+        """If it has yet to be made, it is in the language of the file that was given."""
+        paths = [folder.resolve() / name for name in BUILD]
+        return next(iter(existing(paths)), paths[self.path.suffix.lower() == ".kts"])
 
     @cached_property
     def _subprojects(self) -> list[Path]:
@@ -158,15 +168,13 @@ class GradleBuild(BuildFiles):
                 yield from (repositories.folder_of(text, one) for one in (file.parent, self.root))
 
     @cached_property
-    def _projects(self) -> list[Path]:
+    def projects(self) -> list[Path]:
         """The build files that --project stands for: those below it, and those that they use."""
-        path = self.path
-        own = existing([path.with_name(n) for n in BUILD] if path.name in SETTINGS else [path])
         scripts = [one for one in self.scripts if self.folder in self.above(one)]
-        if any(_ON_OTHERS.search(self.code(one)) for one in (*own, *scripts)):
+        if any(_ON_OTHERS.search(self.code(one)) for one in (*self._own, *scripts)):
             scripts = self.scripts
-        unique = {self.resolved(one): one for one in (*scripts, *own)}
-        return list(unique.values()) or existing([path])
+        unique = {self.resolved(one): one for one in (*scripts, *self._own)}
+        return list(unique.values()) or existing([self.path])
 
     @cached_property
     def _setup(self) -> str:
@@ -320,12 +328,6 @@ def _notations(code: str) -> Iterator[tuple[list[str], int]]:
     yield from (([one[1]], one.start()) for one in _BY_NAME.finditer(code))
     yield from ((_named(one), one.start()) for one in _NAMED.finditer(code))
     yield from ((list(one.groups()), one.start()) for one in _POSITIONAL.finditer(code))
-
-
-def _build_file(folder: Path, suffix: str) -> Path:
-    """`suffix` is that of a build file that has yet to be made."""
-    paths = [folder.resolve() / name for name in BUILD]
-    return next(iter(existing(paths)), folder.resolve() / f"build{suffix}")
 
 
 def _home() -> Path:

@@ -12,7 +12,9 @@ from oplink.packages.paste import Artifacts, Paste, escaped, missing, replacing,
 from oplink.projects.found import BuildFiles
 from oplink.projects.gradle import MANY, GradleBuild
 from oplink.projects.maven import MavenBuild
+from oplink.projects.resolved import GRADLE_LOCK
 from oplink.projects.sbt import SbtBuild
+from oplink.projects.text_file import existing
 
 _URI = "project.basedir.uri"
 
@@ -23,8 +25,8 @@ def lines_to_paste(packed: Sequence[Packed], packing: Packing) -> Iterator[Paste
     build = project.builds[0] if project and project.builds else None
     if isinstance(build, MavenBuild):
         yield from _maven(build, root, wanted)
-    elif isinstance(build, GradleBuild) and project:
-        yield from _gradle(build, root, wanted, ".gradle" + ".kts" * (project.tool != "gradle"))
+    elif isinstance(build, GradleBuild):
+        yield from _gradle(build, root, wanted)
     elif isinstance(build, SbtBuild):
         yield from _sbt(build, root, wanted)
     else:
@@ -129,22 +131,24 @@ def _in_place(
     return [new for one in build.named() for new in replacing([one], wanted, spell, build.folder)]
 
 
-def _gradle(build: GradleBuild, root: Path, wanted: Artifacts, suffix: str) -> Iterator[Paste]:
+def _gradle(build: GradleBuild, root: Path, wanted: Artifacts) -> Iterator[Paste]:
     texts: dict[Path, str] = {}
-    for file, blocks in build.repository_places(suffix):
+    for file, blocks in build.repository_places():
         if root not in map(Path.resolve, build.repository_folders(file)):
             # A convention plugin runs in projects at any depth.
             alone = file.parent == build.root.resolve() and not {*blocks} & {*MANY}
             path, owner = seen_from(root, build.root), "" if alone else "rootProject."
             texts[file] = gradle_repository(file.suffix, path, blocks, owner)
     added = missing(build.named(), wanted)
-    for file, blocks in build.users(suffix) if added else ():
+    for file, blocks in build.users() if added else ():
         texts[file] = texts.get(file, "") + _gradle_dependencies(file.suffix, added, blocks)
     changes = _in_place(build, wanted, "{}\n".format)
     yield from changes
     yield from (Paste(f"In {shown(file, build.folder)}", text) for file, text in texts.items())
-    if (added or changes) and (build.folder / "gradle.lockfile").exists():
-        yield Paste("Then run", "gradle dependencies --write-locks\n")
+    locks = existing(one.resolve().with_name(GRADLE_LOCK) for one in build.projects)
+    for folder in (one.parent for one in locks if added or changes):
+        where = "Then" if folder == build.folder else f"Then, in {shown(folder, build.folder)},"
+        yield Paste(f"{where} run", "gradle dependencies --write-locks\n")
 
 
 def _sbt_module(one: Artifact) -> str:
