@@ -196,6 +196,11 @@ def test_only_the_folder_may_serve_oplinks_ids_and_every_other_source_keeps_the_
     assert rules(found["nuget.config, under <packageSourceMapping>"]) == [("oplink", "oplink.*")]
 
 
+def test_a_recipe_whose_name_only_starts_alike_keeps_its_package(top):
+    other = CORE.replace("oplink.core", "oplink.ops.more.core-2.10.1")
+    assert list(dotnet(top, {"a.csproj": other})) == [NEW_CONFIG, "a.csproj"]
+
+
 def test_where_nuget_has_never_run_the_lines_ask_for_its_sources(top):
     pasting.write(top, {"a.csproj": "<Project />"})
     assert "dotnet nuget list source" in by_place(printed(dotnet_lines, NUPKG, top))[NEW_CONFIG]

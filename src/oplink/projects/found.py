@@ -28,7 +28,8 @@ BuildTool = Literal[
 ]
 """`uv-pip` is an environment that uv made, which has no pip, outside a project of uv."""
 
-
+_NUGET_HOST = r"\.[a-z-]+-(?:[0-9]+\.[0-9]|[0-9a-f]{8})"
+"""What follows the recipe in the id of a package. A recipe's name may have dots too."""
 OTHER_WAYS = (
     "Give --project what the build makes (a fat jar, or a folder of jars or DLLs), "
     "or name the host with --host."
@@ -99,7 +100,7 @@ class Dependency:
     def is_of(self, recipe: str) -> bool:
         """Whether it is oplink's package of a recipe, for any host. A jar's name may be cut."""
         if self.package.startswith("nuget:"):
-            return f"{self.package}.".startswith(f"nuget:oplink.{recipe}.")
+            return re.split(_NUGET_HOST, self.name)[0] == f"oplink.{recipe}"
         stem = re.split(JAVA_HOST, self.package.partition(":")[2])[0]
         cut = re.fullmatch(r"(.+)-[0-9a-f]{6}", stem)
         return stem == recipe or bool(cut and recipe.removeprefix("tensorflow-").startswith(cut[1]))
