@@ -450,6 +450,10 @@ GetPathOfFileAbove('Directory.Build.props', '$(MSBuildThisFileDirectory)../'))"/
          "packages.config": f'<packages><package id="{CORE}" version="2.10.1"/></packages>'},
         "core-2.10.1",
     ),
+    "a packages.config that was left behind": (
+        {"a.csproj": csproj(sets("2.18.0"), '<Import Project="*.props"/>', BY_TF),
+         "v.props": csproj(sets("2.10.1")), "packages.config": "<packages/>"}, "only MSBuild",
+    ),
     "the user's own file": (
         {"a.csproj": csproj(sets("2.10.1"), BY_TF), "a.csproj.user": csproj(sets("2.18.0"))},
         "core-2.18.0",

@@ -83,9 +83,11 @@ class DotnetBuild(BuildFiles):
             if path := self._restore(project):
                 found += _of_restore(self._load(path), path)
                 continue
-            old = existing([project.with_name("packages.config")])
-            if (doubt := self.evaluation(project).doubt) and not old:
-                raise doubt
+            evaluation, listed = self.evaluation(project), project.with_name("packages.config")
+            # No import changes a packages.config.
+            only_listed = existing([listed]) and not any(evaluation.items("PackageReference", bool))
+            if evaluation.doubt and not only_listed:
+                raise evaluation.doubt
             found += [clue for one in self.declared(project) for clue in _with_core(one, ())]
         return found
 
