@@ -251,6 +251,10 @@ REFUSED = {
         {"setup.py": "setup()", "requirements-docs.txt": "tensorflow==2.18.0"},
         "These files name TensorFlow:\n.*requirements-docs",
     ),
+    "a list that two searches find": (
+        {"setup.py": "setup()", "requirements/requirements-docs.txt": "tensorflow==2.18.0"},
+        "name TensorFlow:\n.*requirements-docs.txt\nGive",
+    ),
     "a setup.py that computes": (
         {"setup.py": 'A = ["six"]\nA.append(f"tensorflow=={v}")\nsetup(install_requires=A)',
          TXT: "tensorflow==2.18.0"},

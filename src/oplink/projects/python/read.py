@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -80,7 +81,8 @@ def naming_tensorflow(folder: Path) -> list[Path]:
     """Python's build files in and below a folder that name TensorFlow, or may."""
     names = (*_MANIFESTS, *locks.NAMES, *_LISTS, *_NAMED, *_UNREAD)
     found = others.naming(folder, names, _MENTION)
-    return found + others.naming(folder / "requirements", ("*.txt", "*.in"), _MENTION)
+    found += others.naming(folder / "requirements", ("*.txt", "*.in"), _MENTION)
+    return list(dict.fromkeys(found))
 
 
 class PythonProject:
@@ -122,28 +124,19 @@ class PythonProject:
 
     def read(self) -> list[Dependency]:
         """What is installed counts first, then what is locked. No other file may disagree."""
-        sources = (self._installed, self._active, self._locked, self._asked_for)
-        for source in sources:
-            if not any(ways := source()):
-                continue
-            version, want = _settled(ways, self._pythons(), self.path)
-            other = None
-            if source in (self._locked, self._asked_for):
-                self._require_agreement(want, version, locked=source == self._locked)
-            else:
-                with suppress(OplinkError):
-                    other = self._differing([*self._locked(), *self._asked_for()], version)
-            if other and source == self._active:
-                raise UsageError(
-                    f"The active environment has {want}, and the project has {other}.",
-                    "Give --project the one that you mean, or name the host with --host.",
-                )
-            differs = f"That counts before {other}, which differs." if other else ""
-            return [
-                Dependency(
-                    "pypi:tensorflow", version, want.place, note=f"{want.note} {differs}".strip()
-                )
-            ]
+        # Conda, Poetry and Pipenv keep a project's environment outside its folder.
+        environments = self._environments or (
+            installed.active_environments() if self._whole else []
+        )
+        if any(ways := [way for one in environments for way in installed.read(one)]):
+            version, want = _settled(ways, self._allowed_pythons, self.path)
+            note = f"{want.note} {self._overruled_by(want, version)}".strip()
+            return [Dependency("pypi:tensorflow", version, want.place, note=note)]
+        locked = self._locked()
+        if any(ways := locked or self._asked_for()):
+            version, want = _settled(ways, self._allowed_pythons, self.path)
+            self._require_agreement(want, version, locked=bool(locked))
+            return [Dependency("pypi:tensorflow", version, want.place, note=want.note)]
         return []
 
     def asked_for(self, names: Collection[str]) -> list[Want]:
@@ -173,12 +166,24 @@ class PythonProject:
         texts += (p.name for one in self._environments for p in one.glob("conda-meta/python-3*"))
         texts += map(read_text, existing([self.folder / ".python-version"]))
         named = (match[1] for text in texts if (match := _PYTHON.search(text)))
-        return frozenset(islice(named, 1)) or self._pythons()
+        return frozenset(islice(named, 1)) or self._allowed_pythons
+
+    def _overruled_by(self, want: Want, version: str) -> str:
+        """A sentence on a file that differs from the environment, which must then be its own."""
+        other = None
+        with suppress(OplinkError):
+            other = self._differing([*self._locked(), *self._asked_for()], version)
+        if other and not self._environments:
+            raise UsageError(
+                f"The active environment has {want}, and the project has {other}.",
+                "Give --project the one that you mean, or name the host with --host.",
+            )
+        return f"That counts before {other}, which differs." if other else ""
 
     def _require_agreement(self, want: Want, version: str, *, locked: bool) -> None:
         read = self._locks if locked else [*self._locks, *self._lists, *self._manifests]
         rest = naming_tensorflow(self.folder) if self.path.is_dir() else self._manifests
-        for file in (one for one in dict.fromkeys(rest) if one not in read):
+        for file in (one for one in rest if one not in read):
             try:
                 ways = [[one for one in way if one.is_tensorflow] for way in _read(file)]
                 other = self._differing(ways, version)
@@ -193,25 +198,18 @@ class PythonProject:
                 raise others.disagreement(want, other)
 
     def _differing(self, ways: Iterable[Install], version: str) -> Want | None:
-        pythons = self._pythons()
+        pythons = self._allowed_pythons
         found = [(way, allowed) for way in ways if (allowed := wants.allowed(way, pythons))]
         if any(version in allowed for _, allowed in found):
             return None
         stated = (one for way, _ in found for one in way if one.pythons)
         return next((one for one in stated if version not in one.minors()), None)
 
-    def _pythons(self) -> frozenset[str]:
+    @cached_property
+    def _allowed_pythons(self) -> frozenset[str]:
         return frozenset(wants.PYTHONS).intersection(
             *map(pyproject.pythons, _like(self._manifests, _TOML))
         )
-
-    def _installed(self) -> list[Install]:
-        return [way for one in self._environments for way in installed.read(one)]
-
-    def _active(self) -> list[Install]:
-        """Conda, Poetry and Pipenv keep a project's environment outside its folder."""
-        counts = self._whole and not self._environments
-        return [w for one in installed.active_environments() if counts for w in installed.read(one)]
 
     def _locked(self) -> list[Install]:
         return [way for path in self._locks for way in locks.read(path, self.folder)]
