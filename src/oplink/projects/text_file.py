@@ -3,7 +3,8 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase, translate
 from itertools import islice
 from pathlib import Path
@@ -112,15 +113,20 @@ def at_most(entries: Iterable[T], path: Path) -> list[T]:
     return found
 
 
+@contextmanager
+def parsing(path: Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """Refuse a file that its parser refuses, or that is nested too deeply for the parser."""
+    try:
+        yield
+    except (ValueError, RecursionError, MemoryError, *errors) as error:
+        raise InputError(f"{path} is not valid as {kind}: {error}.", CORRECT_IT) from None
+
+
 def parse(text: str, path: Path, model: type[T], kind: str = "TOML") -> T:
     """The TOML or JSON of `path`, without the keys that the model lacks."""
-    try:
+    with parsing(path, f"{kind} of its kind", msgspec.MsgspecError):
         data = tomllib.loads(text) if kind == "TOML" else msgspec.json.decode(text)
         return msgspec.convert(data, model)
-    except (ValueError, msgspec.MsgspecError, RecursionError) as error:
-        raise InputError(
-            f"{path} is not valid as {kind} of its kind: {error}.", CORRECT_IT
-        ) from None
 
 
 def java_properties(paths: Iterable[Path]) -> dict[str, str]:
@@ -129,10 +135,8 @@ def java_properties(paths: Iterable[Path]) -> dict[str, str]:
     for path in existing(paths):
         import javaproperties  # slow to import, and most projects have no such file
 
-        try:
+        with parsing(path, "properties"):
             found |= javaproperties.loads(read_text(path))
-        except javaproperties.InvalidUEscapeError as error:
-            raise InputError(f"{path} is not valid as properties: {error}.", CORRECT_IT) from None
     return {name: value.strip() for name, value in found.items()}
 
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from ruamel import yaml
 from ruamel.yaml.error import YAMLError
 
-from oplink.errors import InputError
 from oplink.projects.found import Place
 from oplink.projects.python import requirements_file
 from oplink.projects.python.wants import PYTHONS, Install, Known, conda_ranges, pythons_in
-from oplink.projects.text_file import CORRECT_IT, read_text
+from oplink.projects.text_file import parsing, read_text
 
 
 def _listed(node: yaml.Node | None, key: str) -> list[yaml.Node]:
@@ -21,10 +20,8 @@ def _listed(node: yaml.Node | None, key: str) -> list[yaml.Node]:
 
 
 def read(path: Path, known: Known) -> list[Install]:
-    try:
+    with parsing(path, "YAML", YAMLError):
         entries = _listed(yaml.YAML(typ="safe", pure=True).compose(read_text(path)), "dependencies")
-    except (YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid as YAML: {error}", CORRECT_IT) from None
 
     def lines(nodes: list[yaml.Node]) -> list[tuple[str, Place]]:
         plain = (one for one in nodes if isinstance(one, yaml.ScalarNode))

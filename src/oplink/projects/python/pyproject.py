@@ -20,7 +20,6 @@ _STATED = re.compile(
     r"(?im)^[^#\n]{0,200}?(?<![\w./-])tensorflow(?:[-_](?:cpu|gpu|intel))?"
     r"""["']? *[=<>~!][ "'^~=<>]{0,5}\d"""
 )
-_OR_HOST = "Give --project the environment in which it is installed, or give --host."
 
 
 class _Project(Struct, rename="kebab"):
@@ -75,7 +74,7 @@ def pythons(path: Path) -> frozenset[str]:
     return _pythons(str(file.project.requires_python or stated or ""), Place(path))
 
 
-def read(path: Path, known: wants.Known = wants.known) -> list[Install]:
+def read(path: Path, known: wants.Known) -> list[Install]:
     """One way for the plain install, and one for each extra and group that has TensorFlow."""
     text, file = read_text(path), load(path)
     uv, poetry = file.tool.uv or _Uv(), file.tool.poetry or _Poetry()
@@ -120,9 +119,8 @@ def read(path: Path, known: wants.Known = wants.known) -> list[Install]:
     stated = _STATED.search(text) if known("tensorflow") else None
     if stated and not (base or overrides or any(more)):
         where = Place.at(path, text, stated.end())
-        raise InputError(
-            f"{where} names TensorFlow in a table that oplink does not read.", _OR_HOST
-        )
+        cause = f"{where} names TensorFlow in a table that oplink does not read."
+        raise InputError(cause, wants.GIVE_ENVIRONMENT)
     return [
         [*overrides, *(one for one in (*base, *extra) if one.name not in replaced)]
         for extra in ([], *filter(None, more))

@@ -12,11 +12,11 @@ from oplink.errors import UsageError
 from oplink.projects.found import Place
 from oplink.projects.python.wants import (
     CONDA_BUILD,
+    GIVE_ENVIRONMENT,
     Install,
     Known,
     Want,
     conda_ranges,
-    known,
     pythons_of,
     unreadable,
 )
@@ -32,7 +32,7 @@ _CONDA_FILE = re.compile(r"\S*/([\w-]+)-([0-9][\w.]*)-(\w+)\.(?:conda|tar\.bz2)(
 _LONGEST = 2000
 
 
-def read(path: Path, known: Known = known) -> list[Install]:
+def read(path: Path, known: Known) -> list[Install]:
     return [follow(_lines(path), path, known)]
 
 
@@ -49,10 +49,8 @@ def follow(lines: Iterable[tuple[str, Place]], path: Path, known: Known) -> list
                 continue
             other = file.parent / include[1].strip("\"'").replace("\\", "/")
             if not existing([other]):
-                raise UsageError(
-                    f"{place} includes {include[1]}, which is not a file here.",
-                    "Give --project the environment that has TensorFlow, or give --host.",
-                )
+                cause = f"{place} includes {include[1]}, which is not a file here."
+                raise UsageError(cause, GIVE_ENVIRONMENT)
             if other.resolve() not in seen:
                 seen.add(other.resolve())
                 paths.append(other)

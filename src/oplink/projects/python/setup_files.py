@@ -11,8 +11,8 @@ from pathlib import Path
 from oplink.errors import InputError
 from oplink.projects.found import Place
 from oplink.projects.python.requirements_file import name_in, wanted
-from oplink.projects.python.wants import Install, Known, Want
-from oplink.projects.text_file import CORRECT_IT, at_most, read_text
+from oplink.projects.python.wants import GIVE_ENVIRONMENT, Install, Known, Want
+from oplink.projects.text_file import at_most, parsing, read_text
 
 _KEYS = ("install_requires", "extras_require")
 _START = re.compile(r"\s*([\w-]+?)-?\s*(?:[=<>~!;@[({%]|$)")
@@ -34,10 +34,9 @@ def _installs(listed: _Listed, path: Path, known: Known) -> list[Install]:
 
 def read_cfg(path: Path, known: Known) -> list[Install]:
     text, parser = read_text(path), configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(text.replace("\r\n", "\n"))
-    except (configparser.Error, AttributeError) as error:  # the second, for a value with no key
-        raise InputError(f"{path} is not a valid setup.cfg: {error}", CORRECT_IT) from None
+    # The second error is for a value with no key.
+    with parsing(path, "a setup.cfg", configparser.Error, AttributeError):
+        parser.read_string(text)
     lists = {"": parser.get("options", "install_requires", fallback="")}
     if parser.has_section("options.extras_require"):
         lists |= parser["options.extras_require"]
@@ -92,22 +91,19 @@ def read_py(path: Path, known: Known) -> list[Install]:
     text = read_text(path)
     if "tensorflow" not in text.lower():
         return []
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            script = _Script(ast.parse(text))
+    with parsing(path, "Python 3", SyntaxError), warnings.catch_warnings(action="ignore"):
+        script = _Script(ast.parse(text))
         lists = (one.value for one in script.keywords if one.arg in _KEYS)
         found = at_most((one for node in lists for one in script.requirements(node)), path)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise InputError(f"{path} is not valid as Python 3: {error}.", CORRECT_IT) from None
     others = (one.value for one in script.keywords if one.arg and one.arg not in _KEYS)
     read = {node for _, node in found} | {node for one in others for node in ast.walk(one)}
     for node in script.strings if known("tensorflow") and not script.is_literal else ():
         start = _START.match(str(node.value))
         if start and node not in read and known(start[1]):
-            raise InputError(
-                f"{Place(path, node.lineno)}: only running it can tell which TensorFlow it needs.",
-                "Give --project the environment in which it is installed, or give --host.",
+            cause = (
+                f"{Place(path, node.lineno)}: only running it can tell which TensorFlow it needs."
             )
+            raise InputError(cause, GIVE_ENVIRONMENT)
     placed = (
         (extra, line.strip(), Place(path, node.lineno))
         for extra, node in found

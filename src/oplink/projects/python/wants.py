@@ -17,6 +17,7 @@ from oplink.projects.text_file import CORRECT_IT
 PYTHONS = tuple(f"3.{number}" for number in range(7, 16))
 _MINORS = (*(f"1.{number}" for number in range(16)), *(f"2.{number}" for number in range(40)))
 _LONGEST = 200
+GIVE_ENVIRONMENT = "Give --project the environment that has TensorFlow, or give --host."
 CONDA_BUILD = (
     "conda built this TensorFlow, and oplink checks its wheels on PyPI's build only. If the import "
     "fails, install TensorFlow with pip."
