@@ -7,7 +7,7 @@ from support.project_files import API, csproj, dependency, parent, pom, referenc
 from oplink.bundles.manifest import encode
 from oplink.bundles.pack import write_zip
 from oplink.cache.store import Cache
-from oplink.packages import contents
+from oplink.packages import shipped
 from oplink.projects.read import read_project
 
 pytestmark = pytest.mark.usefixtures("isolated")
@@ -98,5 +98,5 @@ def test_a_fat_jar_and_a_nuget_package_give_their_libraries_back(tmp_path):
     write_zip(tmp_path / "app.jar", inner | {f"BOOT-INF/lib/{API}-0.5.0.jar": b""})
     (fat,) = read_project(tmp_path / "app.jar").packages
     for package in (*fat.files, nupkg):
-        ((manifest, folder),) = contents.unpack(package, tmp_path / package.suffix)
+        ((manifest, folder),) = shipped.unpack(package, tmp_path / package.suffix)
         assert (folder / manifest.libraries[0].file).read_bytes() == b"code"
