@@ -39,8 +39,6 @@ OTHER_WAYS = (
 class Unsure(UsageError):
     """The files do not tell, though the build tool can."""
 
-    tool: BuildTool | None = None
-
     def __init__(self, cause: str, fix: str = OTHER_WAYS) -> None:
         super().__init__(cause, fix)
 

@@ -1,6 +1,7 @@
 """From what --project names to the one value that says all about it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -53,7 +54,7 @@ _RUN_AGAIN = "and try again. Or name the host with --host."
 # Maven 3.8's own choice of this plugin cannot list a module whose siblings are not built.
 _MAVEN = "mvn -B org.apache.maven.plugins:maven-dependency-plugin:3.8.1:tree > dependencies.txt"
 _GRADLE = "gradle -q dependencies --configuration runtimeClasspath > dependencies.txt"
-NEXT_STEPS: dict[BuildTool | None, tuple[str, str, str]] = {
+NEXT_STEPS: dict[BuildTool, tuple[str, str, str]] = {
     "maven": ("In the build's top folder, run", _MAVEN, _GIVE_IT),
     "gradle": ("In the folder of the project that runs the model, run", _GRADLE, _GIVE_IT),
     "dotnet": ("Run", "dotnet restore --force", _RUN_AGAIN),
@@ -97,13 +98,18 @@ _Builds = list[tuple[BuildTool, BuildFiles]]
 def read_project(path: Path) -> Project:
     if report := _report(path):
         tool, read = report
-        found = recognise(_checked(lambda: read(path), tool), path)
+        found = recognise(_of_hosts(read(path)), path)
         # The build files beside a report are those that it was made from.
         above = path.parent.parent if path.parent.name == "obj" else path.parent
         alike = [(t, one) for t, one in _builds(above) if t.startswith(tool)]
         return Project(path, found, alike[0][0] if alike else tool, tuple(b for _, b in alike))
     builds = _builds(path)
-    found, its = _host(path, builds)
+    try:
+        found, its = _host(path, builds)
+    except Unsure as doubt:
+        raise type(doubt)(doubt.cause, f"{doubt.fix}\n{_also_python(path)}".strip()) from None
+    if not (found.host and found.host.traits.is_python):
+        found = replace(found, note=f"{found.note} {_also_python(path)}".strip())
     for file in _other_builds(path, builds) if its else ():
         try:
             other = _host(file, _builds(file))[0]
@@ -119,8 +125,7 @@ def read_project(path: Path) -> Project:
 def _other_builds(path: Path, builds: _Builds) -> list[Path]:
     """The build files below a folder that name a host, and are no part of the folder's builds."""
     names = [name for _, usual, _ in _BUILD_FILES.values() for name in usual]
-    found = others.naming(path, names, _MENTION) if path.is_dir() else []
-    found = [one for one in found if one.parent != path]
+    found = [one for one in others.naming(path, names, _MENTION) if one.parent != path]
     parts = {part.resolve() for _, build in builds if found for part in build.parts()}
     return [one for one in found if one.resolve() not in parts]
 
@@ -132,28 +137,38 @@ def _require_no_other(path: Path, builds: _Builds) -> None:
 
 
 def _host(path: Path, builds: _Builds) -> tuple[Recognised, BuildTool | None]:
-    """What has been built stands in for a build file that cannot tell, and must agree with one."""
-    folder, tool = path if path.is_dir() else path.parent, builds[0][0] if builds else None
+    """With the tool of the first build file that points to it. What has been built must agree."""
+    stated: dict[BuildTool, list[Clue]] = defaultdict(list)
+    for tool, build in builds:
+        try:
+            stated[tool] += _of_hosts(build.clues())
+        except Unsure as doubt:
+            return _as_built(path, builds, tool, doubt), tool
+    clues = [one for own in stated.values() for one in own]
+    # Cargo's lock is complete, whereas another library may bring the host of any other build.
+    if not clues and stated.keys() <= {"cargo"}:
+        elsewhere, its = _other_clues(path, builds)
+        return recognise(elsewhere, path), its
+    tool = next(filter(stated.get, stated), builds[0][0])
     try:
-        clues, tool = _clues(path, builds)
-        stated = recognise(clues, path)
+        found = recognise(clues, path)
     except Unsure as doubt:
-        tool = doubt.tool or tool
-        if builds and (built := binaries.beside(folder)) and _are_current(built, builds, folder):
-            note = f"{doubt.cause}\nWhat has been built there counts instead."
-            return replace(recognise(built, path), note=note), tool
-        if isinstance(doubt, NoHost):
-            _require_no_other(path, builds)
-        step = NEXT_STEPS.get(tool) if builds else None
-        fix = "{}\n  {}\n{}".format(*step) if step else doubt.fix
-        if isinstance(doubt, NoHost) and tool == "dotnet":
+        return _as_built(path, builds, tool, doubt), tool
+    return reconcile(found, clues, binaries.beside(path), path) if path.is_dir() else found, tool
+
+
+def _as_built(path: Path, builds: _Builds, tool: BuildTool, doubt: Unsure) -> Recognised:
+    """What has been built stands in for a build file that cannot tell."""
+    folder = path if path.is_dir() else path.parent
+    if (built := binaries.beside(folder)) and _are_current(built, builds, folder):
+        note = f"{doubt.cause}\nWhat has been built there counts instead."
+        return replace(recognise(built, path), note=note)
+    fix = "{}\n  {}\n{}".format(*NEXT_STEPS[tool]) if tool in NEXT_STEPS else doubt.fix
+    if isinstance(doubt, NoHost):
+        _require_no_other(path, builds)
+        if tool == "dotnet":
             fix = dotnet_core.fix_for([one for _, build in builds for one in build.clues()]) or fix
-        raise type(doubt)(doubt.cause, "\n".join(filter(None, [fix, _also_python(path)]))) from None
-    if path.is_dir() and tool in dict(builds):
-        stated = reconcile(stated, clues, binaries.beside(folder), path)
-    if not (stated.host and stated.host.traits.is_python):
-        stated = replace(stated, note=f"{stated.note} {_also_python(path)}".strip())
-    return stated, tool
+    raise type(doubt)(doubt.cause, fix) from None
 
 
 def _are_current(built: list[Clue], builds: _Builds, folder: Path) -> bool:
@@ -169,14 +184,8 @@ def _also_python(path: Path) -> str:
     return f"For the Python project beside it, give --project {other}." if other else ""
 
 
-def _clues(path: Path, builds: _Builds) -> tuple[list[Clue], BuildTool | None]:
-    """What points to a host, and the tool of the first build file that has any of it."""
-    found = [(clues, tool) for tool, one in builds if (clues := _checked(one.clues, tool))]
-    if found:
-        return [one for clues, _ in found for one in clues], found[0][1]
-    # Cargo's lock is complete, whereas another library may bring the host of any other build.
-    if any(tool != "cargo" for tool, _ in builds):
-        return [], builds[0][0]
+def _other_clues(path: Path, builds: _Builds) -> tuple[list[Clue], BuildTool | None]:
+    """With no build file to go by: a Python project's, or those of jars and cores."""
     python = PythonProject(path)
     if python.first:
         # Only its top is searched for jars, as such a project may hold a million pictures.
@@ -212,15 +221,10 @@ def _clues(path: Path, builds: _Builds) -> tuple[list[Clue], BuildTool | None]:
     )
 
 
-def _checked(read: Callable[[], Sequence[Clue]], tool: BuildTool) -> list[Clue]:
-    try:
-        found = read()
-        for one in found:
-            if not isinstance(one, CoreFile) and one.may_be_a_host:
-                raise Unsure(f"{one.place}: only the build can tell what '{one.package}' is.")
-    except Unsure as doubt:
-        doubt.tool = tool
-        raise
+def _of_hosts(found: Sequence[Clue]) -> list[Clue]:
+    for one in found:
+        if not isinstance(one, CoreFile) and one.may_be_a_host:
+            raise Unsure(f"{one.place}: only the build can tell what '{one.package}' is.")
     return [one for one in found if isinstance(one, CoreFile) or package(one.package)]
 
 
