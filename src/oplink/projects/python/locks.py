@@ -1,8 +1,7 @@
 """The lock files of uv, Poetry, PDM and Pipenv, and pylock.toml."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -68,17 +67,18 @@ def _member(lock: Path, folder: Path) -> str:
 def read(path: Path, folder: Path | None = None) -> list[Install]:
     """Of a workspace's lock, only what the member in `folder` needs."""
     text = _FILE_ROW.sub("", read_text(path, GENERATED))
-    uv = partial(_uv, member=_member(path, folder) if folder else "")
-    readers: dict[str, Callable[[str, Path], _Locked]] = {"uv.lock": uv, "pipfile.lock": _pipenv}
-    reader = readers.get(path.name.lower(), _flat)
+    if path.name.lower() == "uv.lock":
+        locked = _uv(text, path, _member(path, folder) if folder else "")
+    else:
+        locked = (_pipenv if path.name.lower() == "pipfile.lock" else _flat)(text, path)
     found = []
-    for written, version, pythons in dict.fromkeys(reader(text, path)):
+    for written, version, pythons in dict.fromkeys(locked):
         if name := known(written):
             exact = version.removeprefix("==")
             entry = text.find(f'name = "{written}"\nversion = "{exact}"')
             offset = entry if entry >= 0 else text.find(f'"{written}"')
-            place = Place.at(path, text, offset)
-            found.append(Want(name, (f"=={exact}" if exact else "",), place, pythons))
+            ranges = (f"=={exact}" if exact else "",)
+            found.append(Want(name, ranges, Place.at(path, text, offset), pythons))
     own = [one for one in found if one.is_tensorflow and one.pythons]
     return [[one] for one in own or found]
 

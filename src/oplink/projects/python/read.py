@@ -1,7 +1,7 @@
 """From a Python project to the one minor version of TensorFlow that it has on Windows."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -27,7 +27,8 @@ from oplink.projects.python.wants import Install, Known, Want
 from oplink.projects.text_file import existing, is_like, read_text
 
 _TOML = ("pyproject.toml", "pipfile")
-_MANIFESTS = (*_TOML, "setup.py", "setup.cfg")
+_MANIFESTS = dict.fromkeys(_TOML, pyproject.read)
+_MANIFESTS |= {"setup.py": setup_files.read_py, "setup.cfg": setup_files.read_cfg}
 _CONDA = ("environment*.y*ml", "*[-_.]environment.y*ml", "env.y*ml", "conda.y*ml", "conda[-_]env*")
 _LISTS = ("requirements*.txt", "*[-_.]requirements.txt", "spec-file.txt", *_CONDA)
 _NAMED = ("*requirements*.txt", "*requirements*.in", "*constraints*.txt", "spec-file.txt")
@@ -49,32 +50,21 @@ _PYTHON = re.compile(r"(?m)^(?:version\w* *= *|c?python[-@]?)?(3\.[0-9]+)")
 _INSTALLED = "give --project the environment in which it is installed"
 
 
-def _like(paths: Iterable[Path], patterns: Sequence[str]) -> list[Path]:
+def _like(paths: Iterable[Path], patterns: Collection[str]) -> list[Path]:
     return existing(path for path in paths if is_like(path.name, patterns))
 
 
 def _read(path: Path, known: Known = wants.known) -> list[Install]:
     """Of a manifest, the plain install comes first."""
-    readers: dict[Sequence[str], Callable[[Path, Known], list[Install]]] = {
-        locks.NAMES: lambda lock, _: locks.read(lock),
-        _TOML: pyproject.read,
-        ("setup.py",): setup_files.read_py,
-        ("setup.cfg",): setup_files.read_cfg,
-        _UNREAD: _unread,
-        ("*.y*ml",): _conda,
-    }
-    own = (reader for names, reader in readers.items() if _like([path], names))
-    return next(own, requirements_file.read)(path, known)
+    if is_like(path.name, _UNREAD):
+        raise UsageError(f"oplink does not read {path.name}.", f"Instead, {_INSTALLED}.")
+    if is_like(path.name, locks.NAMES):
+        return locks.read(path)
+    if is_like(path.name, ["*.y*ml"]):
+        from oplink.projects.python import conda  # slow to import
 
-
-def _conda(path: Path, known: Known) -> list[Install]:
-    from oplink.projects.python import conda  # slow to import
-
-    return conda.read(path, known)
-
-
-def _unread(path: Path, _: Known) -> list[Install]:
-    raise UsageError(f"oplink does not read {path.name}.", f"Instead, {_INSTALLED}.")
+        return conda.read(path, known)
+    return _MANIFESTS.get(path.name.lower(), requirements_file.read)(path, known)
 
 
 def naming_tensorflow(folder: Path) -> list[Path]:
@@ -114,7 +104,7 @@ class PythonProject:
 
     @property
     def tool(self) -> BuildTool:
-        for path in _like([self.path, *reversed(self._beside), *self._locks], list(_TOOLS)):
+        for path in _like([self.path, *reversed(self._beside), *self._locks], _TOOLS):
             return _TOOLS[path.name.lower()]
         for tool in (pyproject.load(path).tool for path in _like(self._manifests, _TOML)):
             if tool.poetry or tool.uv or tool.pdm:
