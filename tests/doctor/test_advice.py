@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from support.fake_pe import fake_dll
+from support.messages import explain, words_of
 from support.reports import findings, printed, report
 from support.tools import oplink
 
@@ -17,7 +18,6 @@ from oplink.doctor import advice
 from oplink.doctor.facts import Facts
 from oplink.doctor.logs.clues import read_facts
 from oplink.doctor.logs.text import Log
-from oplink.doctor.messages import explain
 
 
 def rows(name):
@@ -95,10 +95,6 @@ KINDS = {
     "UnsatisfiedLinkError: 'long org.tensorflow.Graph.allocate()'": (["native method"], []),
     "failed to run custom build command for `tensorflow-sys v0.23.0`": (["core 2.11"], ["assumes"]),
 }  # fmt: skip
-
-
-def words_of(finding):
-    return " ".join([finding.cause, finding.fix, *finding.details, *(finding.command or ())])
 
 
 def assert_words(finding, said, unsaid):

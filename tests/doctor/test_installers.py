@@ -7,11 +7,11 @@ folder as its mirror. Only the addresses are replaced.
 from pathlib import Path
 
 import pytest
+from support.messages import explain
 from support.reports import findings, report
 
 from oplink.catalog import lookup
 from oplink.catalog.messages import table
-from oplink.doctor.messages import explain
 
 LOGS = Path(__file__).parents[1] / "data/messages"
 PIN = "tensorflow-io-gcs-filesystem==0.31.0; sys_platform == 'win32' and python_version < '3.12'"

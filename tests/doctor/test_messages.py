@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.fake_pe import fake_dll
+from support.messages import explain, words_of
 from support.reports import findings, printed, report
 from support.tools import oplink
 
@@ -15,7 +16,7 @@ from oplink.catalog import lookup
 from oplink.catalog.messages import table
 from oplink.doctor.facts import Facts
 from oplink.doctor.findings import Code
-from oplink.doctor.messages import decode, explain, recognise
+from oplink.doctor.messages import decode, recognise
 
 JAVA = 'Exception in thread "main" java.lang.UnsatisfiedLinkError: '
 TRACEBACK = 'Traceback (most recent call last):\n  File "run.py", line 3, in <module>\n'
@@ -186,10 +187,6 @@ LOGS = {
     "a shell's exit code": ("Process ended with exit code 127", "unknown-message", [], []),
     "a code before a date": ("LoadLibrary: error 126\n2024-05-01 done", "missing-dll", [], []),
 }  # fmt: skip
-
-
-def words_of(finding):
-    return " ".join([finding.cause, finding.fix, *finding.details, *(finding.command or ())])
 
 
 @pytest.mark.parametrize(("log", "expected", "said", "unsaid"), LOGS.values(), ids=LOGS)

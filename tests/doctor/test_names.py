@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from support.messages import explain, words_of
 from support.reports import printed, report
 
 from oplink.catalog import lookup
 from oplink.catalog.messages import table
-from oplink.doctor.messages import LONGEST, explain
+from oplink.doctor.messages import LONGEST
 
 # Public reports with names and paths replaced. Their answers are model-labelled.
 REPORTS = Path(__file__).parents[1] / "data/messages/reports.tsv"
@@ -37,10 +38,6 @@ ANSWERS = [
     ("missing-symbols", ["KernelDefBuilder", "TensorFlow 1.5 to 2.19", "oplink new"], []),
     ("no-shape-function", ["DemoLoadModel", "C API", "SetShapeFn"], []),
 ]
-
-
-def words_of(finding):
-    return " ".join([finding.cause, finding.fix, *finding.details, *(finding.command or ())])
 
 
 @pytest.mark.parametrize(("text", "answer"), list(zip(ROWS, ANSWERS, strict=True)), ids=range(13))

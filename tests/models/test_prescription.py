@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from support.messages import explain
 from support.models import graph_def
 
 from oplink.catalog import index, lookup, records
@@ -10,7 +11,6 @@ from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.records import TargetRecord
 from oplink.catalog.targets import ROUTES
 from oplink.cli.main import oplink as cli
-from oplink.doctor.messages import explain
 from oplink.models.needs import needs
 from oplink.models.offers import library_ops
 from oplink.models.prescription import Asker

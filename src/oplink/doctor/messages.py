@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from oplink import files
-from oplink.catalog.hosts import Host
 from oplink.catalog.messages import Message, table
 from oplink.doctor import advice
 from oplink.doctor.facts import Facts
@@ -15,10 +14,9 @@ from oplink.doctor.logs.clues import read_facts
 from oplink.doctor.logs.sighting import Sighting
 from oplink.doctor.logs.text import Log
 from oplink.errors import InputError
-from oplink.models.prescription import Asker
 
 LONGEST = 32 << 20
-"""The most of a log that is read, in bytes or characters."""
+"""The most of a log that is read, in bytes. No command line is as long."""
 _READERS: dict[str, Callable[[Sighting], Iterable[Finding]]] = {
     "": lambda seen: [seen.answer()],
     "op": ops.unregistered,
@@ -48,26 +46,15 @@ _KNOWN: dict[str, Callable[[str], object]] = {
 
 def decode(data: bytes) -> str:
     """A log as a Windows shell or editor may have saved it."""
-    _require_within_limit(len(data))
-    return files.text(data)
-
-
-def _require_within_limit(size: int) -> None:
-    if size > LONGEST:
+    if len(data) > LONGEST:
         raise InputError(
             f"The log is longer than {LONGEST >> 20} MB.", "Give the part around its first error."
         )
-
-
-def explain(text: str, host: Host | None, asker: Asker | None = None) -> list[Finding]:
-    """The cause first, and warnings last. `asker` says more of the user than `host` does."""
-    given = Facts(**vars(asker or Asker(host)))
-    return [one for found in recognise(text, given, []).values() for one in found]
+    return files.text(data)
 
 
 def recognise(text: str, given: Facts, notes: list[str]) -> dict[str, list[Finding]]:
     """The findings of each message in the text that is worth reporting, by the message's name."""
-    _require_within_limit(len(text))
     user = read_facts(log := Log(text), given, notes)
     found: dict[str, list[Finding]] = {}
     # Warnings are read first, to keep their words from being taken for an error's.
