@@ -44,7 +44,7 @@ def stated(name: str, user: Facts, /, **names: str) -> Finding:
     answer = next(filter(suits, message.answers), Variant())
     command = _installing(answer.install, user) if answer.install else answer.command
     if answer.build:
-        command = prescription.build_recipe(lookup.DEFAULT_RECIPE, user)
+        command = Lack([lookup.DEFAULT_RECIPE]).command(user)
     cause, fix = answer.cause or message.cause, answer.fix or message.fix
     code: Code = convert(message.code, Code)
     return Finding(code, cause.format_map(names), fix.format_map(names), command)
@@ -77,6 +77,10 @@ class Lack:
         for host in user.candidates():
             holding = filter(self.held_by, proven(host, user.platform))
             yield from sorted(holding, key=lambda target: -len(self.held_by(target)))
+
+    def command(self, user: Facts) -> Command | None:
+        """What builds the best of those targets that this machine can build."""
+        return next(filter(None, (prescription.build(t, user) for t in self.targets(user))), None)
 
     def source(self, user: Facts) -> Target | None:
         """The target that is offered to the user, or else the best of any that holds it."""

@@ -7,12 +7,13 @@ from oplink import __version__
 from oplink.catalog import index, lookup
 from oplink.catalog.hosts import Host
 from oplink.catalog.rules import rules
+from oplink.doctor.advice import Lack
 from oplink.doctor.examine import is_c_api
+from oplink.doctor.facts import Facts
 from oplink.doctor.findings import Finding
 from oplink.doctor.fit import Use
 from oplink.linking.binary_patches import faults_in
 from oplink.linking.libraries import library_name
-from oplink.models.prescription import Asker, build_recipe
 from oplink.routes.adapter.unicode_tables import with_tables
 
 _OWN_WHEEL = re.compile(r"-(\d+\.\d+)\.\d+\+oplink\.")
@@ -28,7 +29,7 @@ def findings(uses: Sequence[Use]) -> Iterator[Finding]:
                 "known-broken",
                 f"{file.label} {cause}.",
                 "Build it again with this oplink, which cures that, and replace every DLL.",
-                build_recipe(recipe, Asker(host), [library]) if host else None,
+                Lack([recipe], [library]).command(Facts(host)) if host else None,
                 files=(file.label,),
             )
 

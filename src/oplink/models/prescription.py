@@ -2,17 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from oplink.catalog import lookup
-from oplink.catalog.hosts import WINDOWS, Host, Platform, rank
-from oplink.catalog.index import is_proven, proven
+from oplink.catalog.hosts import WINDOWS, Host, Platform
+from oplink.catalog.index import is_proven
 from oplink.catalog.messages import Language
 from oplink.catalog.targets import Target
 from oplink.errors import ToolError
-from oplink.models.offers import library_ops
 from oplink.toolchains.msvc import find_msvc
 
 Command = tuple[str, ...]
@@ -67,18 +66,6 @@ def build(target: Target, asker: Asker) -> Command | None:
     (usual,) = lookup.select(recipe, [target.host], target.platform)
     route = () if usual.route == target.route else ("--from", target.route)
     return ("oplink", "build", recipe, *_selectors(target, asker), *route)
-
-
-def build_recipe(recipe: str, asker: Asker, libraries: Collection[str] = ()) -> Command | None:
-    """What builds a bundle that holds these libraries, for the user's host or the most used one."""
-    hosts = [asker.host] if asker.host else sorted(asker.candidates(), key=rank, reverse=True)
-    holding = (
-        target
-        for host in hosts
-        for target in proven(host, asker.platform)
-        if target.recipe.name == recipe and library_ops(target).keys() >= set(libraries)
-    )
-    return next(filter(None, (build(target, asker) for target in holding)), None)
 
 
 def build_for(model: str, targets: Sequence[Target], asker: Asker) -> Command | None:
