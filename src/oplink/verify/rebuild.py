@@ -16,7 +16,6 @@ from oplink.hosts.cores import Core
 from oplink.resources import RECIPES
 from oplink.verify import expected
 from oplink.verify.claims import binaries, contents, members
-from oplink.verify.claims.paperwork import against_texts, unknown_keys
 from oplink.verify.expected import Expected
 from oplink.verify.unpacked import DLLS, Unchecked, Unpacked
 
@@ -37,14 +36,14 @@ def check_files(
         if isinstance(found, Expected):
             unchecked = list(_against(bundle, found, target))
             texts = paperwork(manifest, found.staged.licences) | found.staged.texts
-            bundle.require(against_texts(bundle.path, texts, ()))
+            bundle.require(members.against_texts(bundle.path, texts))
         else:
             unchecked = [_unconfirmed(bundle, found, has_recipe=bool(target))]
     if _is_unknown(manifest, host):
         unchecked.append(Unchecked(("host.name", "host.kind"), "the catalog lacks it"))
     if not core and isinstance(found, str):
         unchecked.append(Unchecked(("host",), "its own core was not given"))
-    if keys := unknown_keys(bundle.path, manifest):
+    if keys := members.unknown_keys(bundle.path, manifest):
         unchecked.append(Unchecked(tuple(keys), "this oplink does not know such a key"))
     return unchecked
 
@@ -98,7 +97,7 @@ def _unconfirmed(bundle: Unpacked, reason: str, *, has_recipe: bool) -> Unchecke
     texts = ["licences/", *(("include/", "cmake/") if manifest.kind == "core" else ())]
     if bundle.is_of_this_version:
         bundle.require(binaries.against_imports(manifest, bundle.folder))
-        bundle.require(against_texts(bundle.path, _without_upstream(bundle), tuple(texts)))
+        bundle.require(members.against_texts(bundle.path, _without_upstream(bundle), *texts))
         keys: tuple[str, ...] = () if has_recipe or manifest.kind == "core" else _OF_THE_RECIPE
     else:
         texts += [README, sbom.FILE]

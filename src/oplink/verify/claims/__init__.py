@@ -1,4 +1,4 @@
-"""Holding a manifest's claims against its own zip, the catalog and the binaries.
+"""Checking a manifest's claims against its own zip, the catalog and the binaries.
 
 Each function gives the claims that are false, in words.
 """

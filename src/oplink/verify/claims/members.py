@@ -1,14 +1,18 @@
-"""Unpacking a bundle, which must hold the listed files, signed or not, and no other code."""
+"""The members of a bundle's zip: the listed files, signed or not, its texts, and no other code."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from oplink import files
 from oplink.binary import authenticode
 from oplink.binary.identify import HEAD, WINDOWS_X64, identify, read_head
 from oplink.binary.pe import open_image
-from oplink.bundles.manifest import REBUILD, Manifest
+from oplink.bundles.manifest import FILE, REBUILD, Manifest
 from oplink.bundles.sbom import lib_hashes
 from oplink.cache import archives
 from oplink.errors import InputError
@@ -35,12 +39,12 @@ def unpack_signed(path: Path, manifest: Manifest, folder: Path) -> list[str]:
                 while text.read(files.CHUNK):  # for its CRC
                     pass
     signed = [file for file in sorted(listed) if files.sha256(folder / file) != listed[file]]
-    if changed := [file for file in signed if not is_signed(folder / file)]:
+    if changed := [file for file in signed if not _is_signed(folder / file)]:
         raise InputError(f"{changed[0]} in {path} does not match the manifest.", REBUILD)
     return signed
 
 
-def is_signed(path: Path) -> bool:
+def _is_signed(path: Path) -> bool:
     if identify(read_head(path)) != WINDOWS_X64:
         return False
     with open_image(path, path.name) as image:
@@ -61,3 +65,50 @@ def against_unsigned(
                     if authenticode.digest(original) == authenticode.digest(image):
                         continue
         yield f"{file} differs from the manifest by more than a signature."
+
+
+def against_texts(path: Path, right: Mapping[str, bytes], *unknown: str) -> Iterator[str]:
+    """`right` has each member's true text. Other members must be in the `unknown` folders."""
+    with archives.open_zip(path) as archive:
+        members = set(archives.member_names(archive))
+        for name in sorted(members - right.keys() - {FILE}):
+            if not name.startswith(("lib/", *unknown)):
+                yield f"{name} is no part of it."
+        for name, wanted in right.items():
+            if name not in members:
+                yield f"{name} is missing."
+                continue
+            with archive.open(name) as member:
+                text = member.read(2 * len(wanted) + 1)
+            # A copy of oplink, or a bundle that went through git, may have Windows' line ends.
+            if text.replace(b"\r\n", b"\n") != wanted.replace(b"\r\n", b"\n"):
+                yield f"{name} is not the text that a build gives."
+
+
+def unknown_keys(path: Path, manifest: Manifest) -> list[str]:
+    """The keys of the manifest that this release has not read."""
+
+    def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(found := dict(pairs)) < len(pairs):
+            raise ValueError("it has a key twice, and readers differ on which one counts")
+        return found
+
+    with archives.open_zip(path) as archive:
+        data = archive.read(FILE)
+    try:
+        stated = json.loads(data, object_pairs_hook=once_each)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The manifest of {path} cannot be read: {error}.", REBUILD) from None
+    return sorted(set(_beyond(stated, manifest)))
+
+
+def _beyond(stated: Any, read: object, prefix: str = "") -> Iterator[str]:
+    if isinstance(read, msgspec.Struct):
+        for key, value in stated.items():
+            if key in read.__struct_fields__:
+                yield from _beyond(value, getattr(read, key), f"{prefix}{key}.")
+            else:
+                yield prefix + key
+    elif isinstance(read, tuple):
+        for pair in zip(stated, read, strict=True):
+            yield from _beyond(*pair, prefix)
