@@ -1,18 +1,20 @@
 """The claims of a manifest that are measured on the core and the libraries."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from oplink.binary.pe import open_image
 from oplink.bundles import checks
-from oplink.bundles.manifest import Library, Manifest
+from oplink.bundles.manifest import Manifest
 from oplink.catalog import records
 from oplink.catalog.hosts import WINDOWS, Host
+from oplink.catalog.targets import Target
 from oplink.hosts import provide
 from oplink.hosts.cores import Core
 from oplink.linking.libraries import imports_a_core
+from oplink.resources import RECIPES
 from oplink.runcheck.check import RunReport
 from oplink.verify.claims import differing, other_ops
 
@@ -69,9 +71,10 @@ def against_imports(manifest: Manifest, folder: Path) -> Iterator[str]:
     yield from (f"No library needs {file}." for file in unneeded.values())
 
 
-def against_names(libraries: Iterable[Library], folder: Path) -> Iterator[str]:
+def against_names(manifest: Manifest, target: Target, folder: Path) -> Iterator[str]:
     """For DLLs that cannot be made again: one that registers an op holds its name."""
-    for library in libraries:
+    # A user's own sources may put their names together.
+    for library in manifest.libraries if target.folder.parent == RECIPES else ():
         data = (folder / library.file).read_bytes()
         if absent := [op for op in library.ops if op.encode() not in data]:
             yield other_ops(library.file, absent)

@@ -1,32 +1,49 @@
 """The claims of a manifest that a fresh staging of its target confirms."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec import structs, to_builtins
+from msgspec import Struct, structs, to_builtins
 
 from oplink import files
-from oplink.bundles.manifest import KnownBroken, Manifest, known_faults
+from oplink.bundles.manifest import Manifest, known_faults
 from oplink.bundles.sbom import lib_hashes
 from oplink.catalog import records
+from oplink.catalog.answers import CORE
+from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import NEVER_BUILT, Target
+from oplink.hosts.cores import Core
 from oplink.linking.libraries import library_name
-from oplink.routes.provenance import Input, Omission
+from oplink.routes.job import Staged
+from oplink.routes.provenance import Omission
 from oplink.verify.claims import differing
-from oplink.verify.expected import Expected, unbuilt
 
 _BUILD = "a build gives"
 
 
-def against_staging(manifest: Manifest, expected: Expected, target: Target | None) -> Iterator[str]:
-    staged = expected.staged
+@dataclass
+class Expected:
+    """What an honest bundle holds: the libraries of a `target`, or else a `core`."""
+
+    staged: Staged
+    target: Target | None = None
+    broken: tuple[Broken, ...] = ()
+    core: Core | None = None
+
+    @property
+    def originals(self) -> dict[str, Path]:
+        """Each file of `lib/`, as it was staged."""
+        paths = self.staged.paths + ([self.core.path] if self.core else [])
+        return {f"lib/{path.name}": path for path in paths}
+
+
+def against_staging(manifest: Manifest, expected: Expected) -> Iterator[str]:
+    staged, target = expected.staged, expected.target
     present = {library.name for library in manifest.libraries}
     left_out = set(staged.left_out)
-    if expected.from_source and target:
-        named = {item.library for item in left_out}
-        left_out |= {
-            i for i in unbuilt(target) if i in manifest.left_out and i.library not in named
-        }
+    if target and target.rule.compiles:
+        left_out |= _unbuilt(target).intersection(manifest.left_out)
         yield from _compiled(manifest, target)
     else:
         yield from _files(manifest, expected)
@@ -39,31 +56,23 @@ def against_staging(manifest: Manifest, expected: Expected, target: Target | Non
         yield from differing(key, claimed, right, _BUILD)
 
 
-def originals(expected: Expected) -> dict[str, Path]:
-    """Each file of `lib/`, as it was staged."""
-    paths = expected.staged.paths + ([expected.core.path] if expected.core else [])
-    return {f"lib/{path.name}": path for path in paths}
-
-
-def _changed(manifest: Manifest, expected: Expected) -> list[str]:
-    """The files that have the name of a staged one, and other bytes."""
-    right, core = originals(expected), expected.core
-    found = {
-        file: core.sha256 if core and core.path == path else files.sha256(path)
-        for file, path in right.items()
-    }
-    return [
-        file for file, stated in lib_hashes(manifest).items() if found.get(file, stated) != stated
-    ]
+def _unbuilt(target: Target) -> set[Omission]:
+    """What a build says of a library that has Linux's answers, if its route does not make it."""
+    names = {case.library for case in target.answers.cases} & target.answers.ops.keys()
+    names -= {CORE, *(item.library for item in target.left_out)}
+    return {Omission(name, f"the {target.route} route lacks it") for name in names}
 
 
 def _files(manifest: Manifest, expected: Expected) -> Iterator[str]:
-    staged, claimed, right = expected.staged, lib_hashes(manifest), originals(expected)
+    staged, core = expected.staged, expected.core
+    claimed, right = lib_hashes(manifest), expected.originals
     for file in sorted(claimed.keys() - right.keys()):
         yield f"{file} is no part of {manifest.recipe} {manifest.version}."
     yield from (f"{file} is missing." for file in sorted(right.keys() - claimed.keys()))
-    for file in _changed(manifest, expected):
-        yield f"{file} is not the file that {_BUILD} under that name."
+    for file, path in right.items():
+        fresh_hash = core.sha256 if core and core.path == path else files.sha256(path)
+        if claimed.get(file, fresh_hash) != fresh_hash:
+            yield f"{file} is not the file that {_BUILD} under that name."
     names = [library.name for library in staged.libraries]
     if sorted(order := [library.name for library in manifest.libraries]) == sorted(names):
         yield from differing("libraries", order, names, "the order of loading is")
@@ -89,12 +98,8 @@ def _compiled(manifest: Manifest, target: Target) -> Iterator[str]:
             yield f"The `origin` of {library.name} is {library.origin}, which is another library."
 
 
-def _entries(
-    key: str,
-    claimed: Sequence[Omission | KnownBroken | Input],
-    right: Iterable[Omission | KnownBroken | Input],
-) -> Iterator[str]:
-    def shown(item: Omission | KnownBroken | Input) -> str:
+def _entries(key: str, claimed: Sequence[Struct], right: Iterable[Struct]) -> Iterator[str]:
+    def shown(item: Struct) -> str:
         return ": ".join(str(value) for value in structs.astuple(item) if value is not None)
 
     wanted = set(right)
