@@ -38,10 +38,6 @@ class Unpacked:
         """Only then does this oplink know what a build gives."""
         return self.manifest.oplink == __version__
 
-    @property
-    def signed_core(self) -> bool:
-        return f"lib/{self.manifest.host.core}" in self.signed
-
     def require(
         self, false: Iterable[str], kind: type[OplinkError] = InputError, fix: str = ""
     ) -> None:

@@ -1,6 +1,6 @@
 """Checking a finished bundle on its own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -73,7 +73,7 @@ def verify(
 
         own = _claimed_core(bundle, host, core, cache)
         if own:
-            bundle.require(binaries.against_core(manifest, host, own, signed=bundle.signed_core))
+            bundle.require(binaries.against_core(manifest, host, own, signed))
         runs_in = host
         if core and not (own and own.sha256 == core.sha256):
             if manifest.kind == "core":
@@ -90,7 +90,7 @@ def verify(
         with cache.progress.step("Compare with what a build gives"):
             unchecked = check_files(bundle, host, target, own, cache)
 
-        report = None
+        report, repeated = None, False
         if place := why_not(manifest.platform):
             notes.append(f"For the run check, run this {place}.")
         elif run and not (recipe or require_run) and any(DLLS in u.claims for u in unchecked):
@@ -106,11 +106,9 @@ def verify(
                     broken=known_broken(target, core) if target else (),
                 )
             bundle.require(binaries.against_ops(manifest, report.ops), RunError)
-            if cases is not None and bundle.is_of_this_version:
+            if repeated := cases is not None and bundle.is_of_this_version:
                 bundle.require(binaries.against_run(manifest, report), RunError)
-        unchecked += _check_ops(bundle, target, report)
-        repeated = bool(report) and cases is not None and bundle.is_of_this_version
-        unchecked += _history(manifest, repeated=repeated)
+    unchecked += [*_check_ops(bundle, target, report), *_history(manifest, repeated=repeated)]
     notes += [f"{item.library} is known to be broken." for item in manifest.known_broken]
     passed = len(report.passed) if report else 0
     status = checks.status(report)
@@ -121,7 +119,7 @@ def verify(
 
 def _check_ops(
     bundle: Unpacked, target: Target | None, report: RunReport | None
-) -> list[Unchecked]:
+) -> Iterator[Unchecked]:
     manifest = bundle.manifest
     target = target if bundle.is_of_this_version else None  # the records are this version's
     recorded = provenance.recorded_ops(manifest, target) if target else {}
@@ -131,31 +129,20 @@ def _check_ops(
         others = [one for one in others if set(one.ops) != set(report.ops[one.name])]
     elif target and target.rule.as_released and target.answers.ops:
         bundle.require(binaries.against_ops(manifest, target.known_ops() | recorded))
-    if not others:
-        return []
-    names = ", ".join(library.name for library in others)
-    reason = "more are registered than listed by" if report else "only a run can tell those of"
-    return [Unchecked(("libraries.ops",), f"{reason} {names}")]
+    if names := ", ".join(library.name for library in others):
+        reason = "more are registered than listed by" if report else "only a run can tell those of"
+        yield Unchecked(("libraries.ops",), f"{reason} {names}")
 
 
-def _history(manifest: Manifest, *, repeated: bool) -> list[Unchecked]:
+def _history(manifest: Manifest, *, repeated: bool) -> Iterator[Unchecked]:
     """What the manifest says of its build, which leaves no trace in the files."""
-    found = []
     if manifest.ran_on and repeated:
-        found.append(Unchecked(("ran_on",), "where the build ran its cases leaves no trace"))
+        yield Unchecked(("ran_on",), "where the build ran its cases leaves no trace")
     elif manifest.ran_on:
         claims = ("status", "ran_on", "cases", "libraries.check")
-        found.append(Unchecked(claims, "the build's cases were not run again"))
+        yield Unchecked(claims, "the build's cases were not run again")
     if coherence.is_subset(manifest):
-        found.append(Unchecked(("name",), "only its model can tell which libraries it needs"))
-    return found
-
-
-def _lacks_fixes(manifest: Manifest, later: Sequence[Case]) -> list[str]:
-    present = {library.name for library in manifest.libraries}
-    names = ", ".join(case.name for case in later if case.library in present)
-    note = f"oplink {manifest.oplink} built it, before the fixes that these cases show: {names}."
-    return [f"{note} Build it again to get them."] if names else []
+        yield Unchecked(("name",), "only its model can tell which libraries it needs")
 
 
 def _claimed_host(bundle: Unpacked, given: Core | None) -> Host:
@@ -216,7 +203,10 @@ def _cases(
     else:
         broken = {item.library for item in manifest.known_broken}
         cases = [case for case in cases if case.library not in broken]
-    return cases, folder, _lacks_fixes(manifest, later)
+    present = {library.name for library in manifest.libraries}
+    unfixed = ", ".join(case.name for case in later if case.library in present)
+    note = f"oplink {manifest.oplink} built it, before the fixes that these cases show: {unfixed}."
+    return cases, folder, [f"{note} Build it again to get them."] if unfixed else []
 
 
 def _claimed_core(bundle: Unpacked, host: Host, given: Core | None, cache: Cache) -> Core | None:

@@ -1,6 +1,6 @@
 """The claims of a manifest that are measured on the core and the libraries."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -20,9 +20,12 @@ from oplink.verify.claims import differing, other_ops
 
 
 def against_core(
-    manifest: Manifest, host: Host, core: Core, *, signed: bool = False
+    manifest: Manifest, host: Host, core: Core, signed: Collection[str] = ()
 ) -> Iterator[str]:
-    """`core` is the one that the libraries link to: the host's, or the bundle's own."""
+    """`core` is the one that the libraries link to: the host's, or the bundle's own.
+
+    A core among the bundle's `signed` files has grown by its signature.
+    """
     if not host.traits.in_catalog:
         host = msgspec.structs.replace(host, kind=manifest.host.kind)
     measured = msgspec.structs.asdict(checks.host_info(host, core, manifest.platform))
@@ -32,7 +35,7 @@ def against_core(
     record = records.cores().get(linked.name) if manifest.platform == WINDOWS else None
     if core.tensorflow != linked.tensorflow:
         yield f"{core.name} is TensorFlow {core.tensorflow}, not {linked.tensorflow}."
-    elif record and not signed and record.size != core.path.stat().st_size:
+    elif record and f"lib/{core.name}" not in signed and record.size != core.path.stat().st_size:
         yield f"{core.name} is not the core of {linked.name}, which has {record.size} bytes."
 
 

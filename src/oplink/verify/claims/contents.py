@@ -9,7 +9,6 @@ from msgspec import Struct, structs, to_builtins
 from oplink import files
 from oplink.bundles.manifest import Manifest, known_faults
 from oplink.bundles.sbom import lib_hashes
-from oplink.catalog import records
 from oplink.catalog.answers import CORE
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import NEVER_BUILT, Target
@@ -17,7 +16,7 @@ from oplink.hosts.cores import Core
 from oplink.linking.libraries import library_name
 from oplink.routes.job import Staged
 from oplink.routes.provenance import Omission
-from oplink.verify.claims import differing
+from oplink.verify.claims import differing, measured_ops
 
 _BUILD = "a build gives"
 
@@ -89,8 +88,7 @@ def _files(manifest: Manifest, expected: Expected) -> Iterator[str]:
 
 
 def _compiled(manifest: Manifest, target: Target) -> Iterator[str]:
-    recorded = records.library_ops().get(target.recipe.name, {}).get(target.ops_record)
-    known = recorded if target.in_catalog and target.status != NEVER_BUILT else None
+    known = measured_ops(target) if target.in_catalog and target.status != NEVER_BUILT else None
     for library in manifest.libraries:
         if known and library.name not in known:
             yield f"{library.file} is no part of {manifest.recipe} {manifest.version}."

@@ -9,14 +9,13 @@ from oplink.catalog import records
 from oplink.catalog.answers import Case
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
-from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Target
 from oplink.hosts import provide
 from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.resources import RECIPES
 from oplink.routes.provenance import Input
 from oplink.runcheck.check import CORE
-from oplink.verify.claims import differing, other_ops
+from oplink.verify.claims import differing, measured_ops, other_ops
 from oplink.verify.claims.coherence import is_subset
 
 
@@ -44,23 +43,15 @@ def against_target(manifest: Manifest, target: Target) -> Iterator[str]:
     yield from differing("kernels.version", kernels, adapted, where)
     yield from _inputs(manifest, filter(None, [target.rule.upstream(target)]))
     present = {library.name for library in manifest.libraries}
-    known = known_faults(target, [*target.broken, *_admitted(manifest, target)], present)
-    stated, broken = (
-        sorted({i.library for i in items}) for items in (manifest.known_broken, known)
-    )
-    yield from differing("known_broken", stated, broken, where)
+    stated, faults = {item.library for item in manifest.known_broken}, list(target.broken)
+    # A user's own core may export less than other cores of its version, and so break more.
+    if target.recipe.adapter and not target.host.traits.in_catalog:
+        faults += [item for item in target.recipe.adapter.without_tables if item.library in stated]
+    broken = {item.library for item in known_faults(target, faults, present)}
+    yield from differing("known_broken", sorted(stated), sorted(broken), where)
     accounted = present | {item.library for item in manifest.left_out}
     if not is_subset(manifest) and (lost := sorted(_libraries(target) - accounted)):
         yield f"These are neither in `libraries` nor in `left_out`: {', '.join(lost)}."
-
-
-def _admitted(manifest: Manifest, target: Target) -> list[Broken]:
-    """A user's own core may export less than other cores of its version, and so break more."""
-    adapter = target.recipe.adapter
-    if adapter and not target.host.traits.in_catalog:
-        stated = {item.library for item in manifest.known_broken}
-        return [item for item in adapter.without_tables if item.library in stated]
-    return []
 
 
 def against_cases(manifest: Manifest, cases: Sequence[Case]) -> Iterator[str]:
@@ -82,9 +73,8 @@ def recorded_ops(manifest: Manifest, target: Target) -> dict[str, tuple[str, ...
         return {library.name: known.get(library.name, ()) for library in manifest.libraries}
     if target.platform != WINDOWS:
         return dict(target.answers.ops)
-    measured = records.library_ops().get(target.recipe.name, {}).get(target.ops_record, {})
     own = {Path(REDIRECT_FILE).stem: ()} if target.host.traits.borrows_core else {}
-    return own | dict(measured) if target.folder.parent == RECIPES else {}
+    return own | measured_ops(target) if target.folder.parent == RECIPES else {}
 
 
 def against_records(manifest: Manifest, ops: Mapping[str, Sequence[str]]) -> Iterator[str]:
@@ -96,10 +86,8 @@ def against_records(manifest: Manifest, ops: Mapping[str, Sequence[str]]) -> Ite
 
 def _libraries(target: Target) -> set[str]:
     """What a whole bundle has. A wheel for Windows may lack a library that has Linux's answers."""
-    if target.platform == WINDOWS and target.recipe.name in records.library_ops():
-        recorded = records.library_ops()[target.recipe.name].get(target.ops_record)
-        if recorded and not target.adapter:
-            return set(recorded)
+    if target.platform == WINDOWS and not target.adapter and measured_ops(target):
+        return set(measured_ops(target))
     return {case.library for case in target.answers.cases if not case.since} - {CORE}
 
 
