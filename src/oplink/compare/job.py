@@ -43,6 +43,7 @@ from oplink.runcheck.serving import Reply, Server
 from oplink.toolchains.machine import machine_for, native_platform, why_not
 
 _BATCH_OUTPUT = 8 << 20
+_RECORD = "Record its answers on Linux or in WSL, for `against` here."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,14 +82,6 @@ class Comparison:
             raise UsageError("--batch must be at least 1, and --show at least 0.")
 
 
-def require_reference(wanted: Comparison, fix: Callable[[], str]) -> None:
-    if not wanted.against and why_not(LINUX):
-        raise ToolError(
-            f"The reference runs only on x86-64 Linux, and this machine is {native_platform()}.",
-            fix(),
-        )
-
-
 @dataclass(frozen=True)
 class _Subject:
     """What is compared."""
@@ -104,10 +97,15 @@ class _Subject:
         return self.examples.signature
 
 
-def compare(wanted: Comparison, cache: Cache) -> CompareReport:
+def compare(
+    wanted: Comparison, cache: Cache, two_machines: Callable[[Choice], str] = lambda _: _RECORD
+) -> CompareReport:
+    """`two_machines` gives the fix for a machine on which the reference cannot run."""
     names = [wanted.host] if wanted.host else []
     choice = choose_hosts(cache, names, wanted.core_file, wanted.project)
-    require_reference(wanted, lambda: "Record its answers on Linux or in WSL, for `against` here.")
+    if not wanted.against and why_not(LINUX):
+        cause = f"The reference runs only on x86-64 Linux, and this machine is {native_platform()}."
+        raise ToolError(cause, two_machines(choice))
     if wanted.record:
         require_replaceable(wanted.record)
     elif reason := why_not(WINDOWS):

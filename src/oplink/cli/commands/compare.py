@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -16,7 +16,11 @@ from oplink.compare.report import CompareReport, Difference, OutputDifference, S
 from oplink.errors import RunError
 from oplink.shell import command_lines
 
+if TYPE_CHECKING:
+    from oplink.projects.choice import Choice
+
 _ANSWERS = "answers.oplink"
+_FOR_RECORDING = ("signature", "feeds", "fetches", "reference", "batch", "record")
 
 
 @click.command("compare")
@@ -65,31 +69,23 @@ def command(offline: bool, as_json: bool, **given: Any) -> int:
     """Check that a model gives Linux's answers on Windows, for your own examples.
 
     It builds what the model needs, or takes the packages that --project names. It runs the model in
-    the host and in upstream's Linux packages, and compares
-    every output. The exit code is 0 only if all agree.
+    the host and in upstream's Linux packages, and compares every output. The exit code is 0 only if
+    all agree.
     """
     # Slow to import, and --help does not need them.
     from oplink.cache.store import Cache
-    from oplink.compare.job import Comparison, compare, require_reference
-    from oplink.projects.choice import choose_hosts
+    from oplink.compare.job import Comparison, compare
 
-    wanted, cache = Comparison(**given), Cache(offline=offline, progress=TerminalProgress())
-
-    def two_machines() -> str:
-        hosts = choose_hosts(cache, project=wanted.project).hosts
-        in_catalog = hosts and hosts[0].traits.in_catalog
-        return _two_machines(given, hosts[0].name if in_catalog else None)
-
-    require_reference(wanted, two_machines)
-    report = compare(wanted, cache)
+    cache = Cache(offline=offline, progress=TerminalProgress())
+    report = compare(Comparison(**given), cache, lambda choice: _two_machines(given, choice))
     if as_json:
         print_json(report)
     else:
-        _print(report, wanted.record)
+        _print(report, given["record"])
     return 0 if report.ok else NOT_WELL if report.differing else RunError.exit_code
 
 
-def _two_machines(given: dict[str, Any], projects_host: str | None) -> str:
+def _two_machines(given: dict[str, Any], choice: "Choice") -> str:
     flags = {param.name: param.opts[0] for param in command.params}
 
     def words(values: dict[str, Any], path: Callable[[Path], str], *names: str) -> list[str]:
@@ -101,12 +97,10 @@ def _two_machines(given: dict[str, Any], projects_host: str | None) -> str:
         return found
 
     answers = given["record"] or Path(_ANSWERS)
-    given = given | {"record": answers, "against": answers}
-    # The other machine may lack the project.
-    on_linux = given | {"host": projects_host, "project": None} if projects_host else given
-    there = words(
-        on_linux, _in_wsl, "signature", "feeds", "fetches", "reference", "batch", "record"
-    )
+    on_linux = given = given | {"record": answers, "against": answers}
+    if choice.project and choice.hosts[0].traits.in_catalog:  # the other machine may lack it
+        on_linux = given | {"host": choice.hosts[0].name, "project": None}
+    there = words(on_linux, _in_wsl, *_FOR_RECORDING)
     here = words(given, str, *["tolerance"] * (given["tolerance"] != TOLERANCE), "against")
     lines = ["On Linux, or in WSL from this folder, run:"]
     lines += [f"  {line}" for line in command_lines(there, windows=False)]
