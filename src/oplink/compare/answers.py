@@ -7,10 +7,10 @@ bytes of length, little-endian, and a MessagePack map from the SHA-256 of each c
 import gzip
 import hashlib
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, BinaryIO, Protocol
+from typing import Annotated, BinaryIO
 
 import msgspec
 
@@ -28,6 +28,8 @@ _LONGEST_HEADER = 1 << 16
 _AGAIN = "Record it again with --record, and copy it as a binary file."
 _MOST_CRASHED_BATCHES = 3
 NOT_ASKED = Reply(error="It was not asked.", crashed=True)
+Frame = dict[bytes, Reply]
+"""The answers to a batch and to its lines, by their requests."""
 
 
 class Header(msgspec.Struct, frozen=True, tag_field="kind", tag=_KIND):
@@ -47,14 +49,6 @@ class _Versioned(msgspec.Struct, tag_field="kind", tag=_KIND):
     """What every format starts with."""
 
     format: int
-
-
-class Respondent(Protocol):
-    def ask_batch(self, request: bytes, lines: int) -> Promise:
-        """Batches are asked for in order, and awaited in order."""
-
-    def ask(self, request: bytes) -> Promise:
-        """For a line of the batch that was awaited last."""
 
 
 class Live:
@@ -130,9 +124,12 @@ class Recorded:
             )
 
     def ask(self, request: bytes) -> Promise:
+        """For a line of the batch that was awaited last."""
         return lambda: self._frame.get(_key(request), NOT_ASKED)
 
     def ask_batch(self, request: bytes, lines: int) -> Promise:
+        """Batches are asked for in order, and awaited in order."""
+
         def answer() -> Reply:
             with self._sound():
                 (size,) = _LENGTH.unpack(self._stream.read(_LENGTH.size))
@@ -150,16 +147,6 @@ class Recorded:
             raise InputError(f"{self._path} is cut short or damaged.", _AGAIN) from None
 
 
-class Recorder:
-    def __init__(self, stream: gzip.GzipFile) -> None:
-        self._stream = stream
-
-    def add(self, frame: Mapping[bytes, Reply]) -> None:
-        """The answers to a batch and to its lines, by their requests."""
-        data = msgspec.msgpack.encode({_key(request): one for request, one in frame.items()})
-        self._stream.write(_LENGTH.pack(len(data)) + data)
-
-
 def require_replaceable(path: Path) -> None:
     """A slip of the hand must not put the answers in the place of the examples."""
     if path.is_file():
@@ -170,9 +157,10 @@ def require_replaceable(path: Path) -> None:
         raise UsageError(f"{path} exists, and is not a file of answers.", "Give another name.")
 
 
-@contextmanager
-def recording(path: Path, header: Header) -> Iterator[Recorder]:
+def write(path: Path, header: Header, frames: Iterable[Frame]) -> None:
     with files.replacing(path) as temporary, temporary.open("wb") as file:
         file.write(msgspec.json.encode(header) + b"\n")
         with gzip.GzipFile("", "wb", 3, file, mtime=0) as stream:
-            yield Recorder(stream)
+            for frame in frames:
+                data = msgspec.msgpack.encode({_key(call): one for call, one in frame.items()})
+                stream.write(_LENGTH.pack(len(data)) + data)

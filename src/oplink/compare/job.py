@@ -11,21 +11,13 @@ from oplink import __version__
 from oplink.bundles import for_model
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host
+from oplink.compare import answers, record
 from oplink.compare import reference as references
-from oplink.compare.answers import (
-    FORMAT,
-    Header,
-    Live,
-    Recorded,
-    Respondent,
-    recording,
-    require_replaceable,
-)
+from oplink.compare.answers import Header, Live, Recorded
 from oplink.compare.defaults import BATCH, SHOW, TOLERANCE, FileKind
 from oplink.compare.examples import Example, Examples, Survey
 from oplink.compare.judge import Judge
 from oplink.compare.libraries import libraries_for
-from oplink.compare.record import record_all
 from oplink.compare.reference import LINUX, Reference
 from oplink.compare.report import CompareReport
 from oplink.compare.signature import choose_signature, comparable, frozen_signature
@@ -107,7 +99,7 @@ def compare(
         cause = f"The reference runs only on x86-64 Linux, and this machine is {native_platform()}."
         raise ToolError(cause, two_machines(choice))
     if wanted.record:
-        require_replaceable(wanted.record)
+        answers.require_replaceable(wanted.record)
     elif reason := why_not(WINDOWS):
         raise ToolError(
             "Programs for Windows cannot run here.",
@@ -202,7 +194,7 @@ def _compare(
     graph, count = subject.model.graph, subject.survey.count
     libraries = libraries_for(subject.model, found, choice, subject.work / "libraries", cache)
     with ExitStack() as stack:
-        linux: Respondent
+        linux: Live | Recorded
         size = wanted.batch
         if isinstance(source, Recorded):
             linux, packages, size = source, source.header.reference, source.header.batch
@@ -233,14 +225,15 @@ def _record(
     examples, count, name = subject.examples, subject.survey.count, subject.signature.name
     packages = references.packages_of(reference, subject.model.graph.ops)
     hashes = _hash(subject.model, subject.loadable), subject.survey.sha256
-    frozen = subject.signature if wanted.feeds else None
+    frozen, notes = subject.signature if wanted.feeds else None, dict[str, str]()
     with (
         _running(reference, subject, cache) as live,
         cache.progress.step("Record the reference's answers"),
         cache.progress.count("lines", count) as advance,
     ):
         size = wanted.batch or _fitting_batch(subject, lambda e: live.ask(examples.request([e]))())
-        header = Header(FORMAT, __version__, *hashes, count, name, size, packages, frozen)
-        with recording(path, header) as recorder:
-            notes = record_all(examples, size, live, recorder, advance)
-    return CompareReport(1, True, str(wanted.model), name, packages, count, notes=notes)
+        header = Header(answers.FORMAT, __version__, *hashes, count, name, size, packages, frozen)
+        answers.write(path, header, record.frames(examples, size, live, notes, advance))
+    return CompareReport(
+        1, True, str(wanted.model), name, packages, count, notes=(*notes.values(),)
+    )

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 from oplink.compare import tensors
-from oplink.compare.answers import NOT_ASKED, Respondent
+from oplink.compare.answers import NOT_ASKED, Live, Recorded
 from oplink.compare.examples import Example, Examples
 from oplink.compare.report import Difference, Side, cut_short
 from oplink.compare.rule import Replies, Ruling, fail_alike, rule
@@ -47,7 +47,7 @@ class Tally:
 @dataclass
 class Judge:
     examples: Examples
-    reference: Respondent
+    reference: Live | Recorded
     windows: Callable[[bytes], Promise]
     tolerance: float
     show: int

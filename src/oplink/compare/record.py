@@ -1,18 +1,17 @@
 """Asking the reference for all that a later comparison may want to know."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from oplink.compare.answers import NOT_ASKED, Live, Recorder
+from oplink.compare.answers import NOT_ASKED, Frame, Live
 from oplink.compare.examples import Examples
 from oplink.compare.judge import LINES_AHEAD, MOST_CRASHES, ahead, batch_failure, no_answers
 from oplink.errors import RunError
 
 
-def record_all(
-    examples: Examples, size: int, live: Live, recorder: Recorder, advance: Callable[[int], None]
-) -> tuple[str, ...]:
-    """Store the answer to each batch, and to each line alone. Gives notes."""
-    notes: dict[str, str] = {}
+def frames(
+    examples: Examples, size: int, live: Live, notes: dict[str, str], advance: Callable[[int], None]
+) -> Iterator[Frame]:
+    """The answer to each batch, and to each line alone. `notes` gets the first of each kind."""
     done = failed = crashes = 0
     for batch in examples.batches(size):
         request = examples.request(batch)
@@ -39,8 +38,7 @@ def record_all(
                 failed += 1
                 note = f"The reference fails first at line {example.line}: {error}"
                 notes.setdefault("line", note)
-        recorder.add(frame)
+        yield frame
         advance(done := done + len(batch))
     if failed == done:
         raise no_answers(notes["line"])
-    return tuple(notes.values())
