@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from oplink import __version__
 from oplink.bundles import for_model
@@ -78,6 +79,7 @@ class Comparison:
 class _Subject:
     """What is compared."""
 
+    wanted: Comparison
     model: Model
     loadable: UserModel
     examples: Examples
@@ -87,6 +89,11 @@ class _Subject:
     @property
     def signature(self) -> Signature:
         return self.examples.signature
+
+    def report(self, reference: tuple[str, ...], **more: Any) -> CompareReport:
+        """A comparison is not `ok` until its verdict says so."""
+        ok, model, name = bool(self.wanted.record), str(self.wanted.model), self.signature.name
+        return CompareReport(1, ok, model, name, reference, self.survey.count, **more)
 
 
 def compare(
@@ -113,7 +120,7 @@ def compare(
         if wanted.record:
             reference = references.choose(graph.ops, host.minor, wanted.reference, cache)
             subject = _subject(wanted, model, reference, work, cache)
-            return _record(wanted, wanted.record, subject, reference, cache)
+            return _record(wanted.record, subject, reference, cache)
         (found,) = for_model.supplies_for([model], [host], [WINDOWS], compared=True)
         source: Recorded | Reference
         if wanted.against:
@@ -121,7 +128,7 @@ def compare(
         else:
             source = references.choose(graph.ops, host.minor, wanted.reference, cache)
         subject = _subject(wanted, model, source, work, cache)
-        return _compare(wanted, subject, source, found, choice, cache)
+        return _compare(subject, source, found, choice, cache)
 
 
 def _subject(
@@ -149,7 +156,7 @@ def _subject(
     survey = examples.survey()
     if isinstance(source, Recorded):
         source.require_examples(wanted.inputs, survey.sha256, survey.count)
-    return _Subject(model, loadable, examples, survey, work)
+    return _Subject(wanted, model, loadable, examples, survey, work)
 
 
 def _hash(model: Model, loadable: UserModel) -> str:
@@ -184,14 +191,9 @@ def _fitting_batch(subject: _Subject, ask: Callable[[Example], Reply]) -> int:
 
 
 def _compare(
-    wanted: Comparison,
-    subject: _Subject,
-    source: Recorded | Reference,
-    found: Supply,
-    choice: Choice,
-    cache: Cache,
+    subject: _Subject, source: Recorded | Reference, found: Supply, choice: Choice, cache: Cache
 ) -> CompareReport:
-    graph, count = subject.model.graph, subject.survey.count
+    wanted, graph = subject.wanted, subject.model.graph
     libraries = libraries_for(subject.model, found, choice, subject.work / "libraries", cache)
     with ExitStack() as stack:
         linux: Live | Recorded
@@ -204,11 +206,11 @@ def _compare(
         windows = stack.enter_context(_windows(subject, found.host, libraries.paths, choice, cache))
         reached = reached_ops(subject.model, subject.signature)
         stack.enter_context(cache.progress.step(f"Compare in {found.host.name}"))
-        advance = stack.enter_context(cache.progress.count("lines", count))
+        advance = stack.enter_context(cache.progress.count("lines", subject.survey.count))
         judge = Judge(subject.examples, linux, windows.ask, wanted.tolerance, wanted.show)
         tally = judge.run(size or _fitting_batch(subject, judge.try_out), advance)
-    report = CompareReport(
-        *(1, False, str(wanted.model), subject.signature.name, packages, count),
+    report = subject.report(
+        packages,
         host=found.host.name,
         ran_on=machine_for(WINDOWS, cache).name,
         tolerance=wanted.tolerance,
@@ -219,13 +221,12 @@ def _compare(
     return concluded(report, tally, found.host, graph.tensorflow)
 
 
-def _record(
-    wanted: Comparison, path: Path, subject: _Subject, reference: Reference, cache: Cache
-) -> CompareReport:
-    examples, count, name = subject.examples, subject.survey.count, subject.signature.name
+def _record(path: Path, subject: _Subject, reference: Reference, cache: Cache) -> CompareReport:
+    wanted, examples, count = subject.wanted, subject.examples, subject.survey.count
     packages = references.packages_of(reference, subject.model.graph.ops)
     hashes = _hash(subject.model, subject.loadable), subject.survey.sha256
-    frozen, notes = subject.signature if wanted.feeds else None, dict[str, str]()
+    name, frozen = subject.signature.name, subject.signature if wanted.feeds else None
+    notes: dict[str, str] = {}
     with (
         _running(reference, subject, cache) as live,
         cache.progress.step("Record the reference's answers"),
@@ -234,6 +235,4 @@ def _record(
         size = wanted.batch or _fitting_batch(subject, lambda e: live.ask(examples.request([e]))())
         header = Header(answers.FORMAT, __version__, *hashes, count, name, size, packages, frozen)
         answers.write(path, header, record.frames(examples, size, live, notes, advance))
-    return CompareReport(
-        1, True, str(wanted.model), name, packages, count, notes=(*notes.values(),)
-    )
+    return subject.report(packages, notes=tuple(notes.values()))

@@ -34,7 +34,7 @@ def concluded(report: CompareReport, tally: Tally, host: Host, saver: str | None
         forgiven=tally.forgiven[0],
         forgiven_in=tally.forgiven[1],
         only_nan=tuple(key for key, only in tally.only_nan.items() if only),
-        notes=(*report.notes, *notes),
+        notes=tuple(notes),
     )
     return replace(report, next_steps=tuple(_next_steps(report, host, minor(saver or ""))))
 
