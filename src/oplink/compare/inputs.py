@@ -12,6 +12,9 @@ from oplink.binary.protos import message
 from oplink.compare.tensors import Dims, letter_of, type_name
 from oplink.models.signatures import Port, Signature
 
+_JSON_TYPES = {"": (str, bytes), "?": (bool,)} | dict.fromkeys("efd", (int, float))
+"""What a value may be, by struct's letter. Every other letter is an integer's."""
+
 
 class Piece(NamedTuple):
     """What one example gives to one input, without the dimension of the batch."""
@@ -120,21 +123,17 @@ def _dense(value: Any, port: Port, wanted: Dims | None) -> Piece:
     if wanted is not None:
         if not shape and set(wanted) <= {-1, 1}:  # as Keras has it: a batch of columns
             shape = (1,) * len(wanted)
-        if len(shape) != len(wanted) or any(
-            w not in (-1, n) for n, w in zip(shape, wanted, strict=True)
-        ):
+        fitting = (size in (-1, own) for own, size in zip(shape, wanted, strict=True))
+        if len(shape) != len(wanted) or not all(fitting):
             spelt = ", ".join("any" if size < 0 else str(size) for size in wanted)
             raise ValueError(f"the shape {list(shape)}, where the model takes [{spelt}]")
     letter = str(letter_of(port.dtype))
-    if letter not in ("", "?", "e", "f", "d"):  # spreadsheets and pandas write 3 as 3.0
+    if letter not in _JSON_TYPES:  # spreadsheets and pandas write 3 as 3.0
         values = [int(v) if isinstance(v, float) and _is_exact(v) else v for v in values]
     if not letter:
         values = [_from_base64(one) if isinstance(one, dict) else one for one in values]
-    kinds = {"": (str, bytes), "?": (bool,), **dict.fromkeys("efd", (int, float))}.get(
-        letter, (int,)
-    )
     for one in values:
-        if type(one) not in kinds:
+        if type(one) not in _JSON_TYPES.get(letter, (int,)):
             shown = "a list or an object" if isinstance(one, list | dict) else json.dumps(one)[:40]
             raise ValueError(f"{shown}, where the model takes {type_name(port.dtype)}")
     try:

@@ -54,9 +54,7 @@ def frozen_signature(
     """Only a core can tell the type of a node's output, so the reference is asked."""
     keys = [name.removesuffix(":0") for name in (*feeds, *fetches)]
     tensors = [key if ":" in key else f"{key}:0" for key in keys]
-    if wrong := [
-        name for name in tensors if not _TENSOR.fullmatch(name) or tensors.count(name) > 1
-    ]:
+    if wrong := [one for one in tensors if not _TENSOR.fullmatch(one) or tensors.count(one) > 1]:
         cause = f"{wrong[0]!r} is no tensor's name, or is given twice."
         raise UsageError(cause, "Give --feed or --fetch for each tensor, such as --fetch scores:0.")
     steps = [plan.load_step(path, runner) for path in libraries]
@@ -66,10 +64,9 @@ def frozen_signature(
         fix = "Check --feed and --fetch. --reference chooses another version."
         raise RunError(f"{runner.name} failed at reading the graph: {error}", fix)
     found = msgspec.json.decode(outcomes[-1].outputs[0], type=list[tuple[int, Dims | None]])
-    ports = [
-        Port(key, tensor, *more) for key, tensor, more in zip(keys, tensors, found, strict=True)
-    ]
-    return comparable(Signature("", tuple(ports[: len(feeds)]), tuple(ports[len(feeds) :])))
+    described = zip(keys, tensors, found, strict=True)
+    ports = tuple(Port(key, tensor, dtype, shape) for key, tensor, (dtype, shape) in described)
+    return comparable(Signature("", ports[: len(feeds)], ports[len(feeds) :]))
 
 
 def comparable(signature: Signature) -> Signature:

@@ -113,11 +113,8 @@ def difference(key: str, one: Any, other: Any, tolerance: float) -> OutputDiffer
         _, ours, theirs = zip(*row, strict=True)
         for (index, a, b), size in zip(row, _gaps(ours, theirs), strict=True):
             if size > tolerance:
-                first, count, widest = (
-                    first if count else (index, a, b),
-                    count + 1,
-                    max(widest, size),
-                )
+                first = first if count else (index, a, b)
+                count, widest = count + 1, max(widest, size)
                 if isinstance(a, int | float) and isinstance(b, int | float):
                     largest = max(largest, abs(a - b) if math.isfinite(a - b) else 0)
     index, a, b = first
