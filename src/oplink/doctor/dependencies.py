@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from oplink.catalog.rules import rules
 from oplink.catalog.targets import ROUTES
 from oplink.doctor.advice import stated
 from oplink.doctor.examine import File, is_tensorflow_symbol
-from oplink.doctor.findings import Finding, readable, some
+from oplink.doctor.findings import Finding, distinct, readable, some
 from oplink.doctor.setting import CoreInUse, Setting
 from oplink.hosts.cut_core import STUB_FILE
 
@@ -22,103 +23,99 @@ _CARRIED = (14, 29)  # by TF Java's and DJL's jars
 
 @dataclass
 class Walk:
-    """What loading one file would meet."""
+    """What loading one file would meet. `findings` fills the last two fields."""
 
+    start: File
+    core: CoreInUse | None
+    setting: Setting
     of_core: dict[str, list[str]] = field(default_factory=dict)
     """The symbols wanted of a core, by the name under which it is imported."""
     missing: list[tuple[str, Chain]] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
 
+    def findings(self) -> Iterator[Finding]:
+        core, system = self.core, self.setting.system or ()
+        chains: list[Chain] = [(self.start,)]
 
-def walk(start: File, core: CoreInUse | None, setting: Setting) -> Walk:
-    result = Walk()
-    queue: list[Chain] = [(start,)]
-    seen = {start}
-    while queue:
-        chain = queue.pop(0)
-        file = chain[-1]
-        for dll, symbols in file.wants.items():
-            name = dll.lower()
-            if name in rules().vc_runtime:
-                _check_runtime(dll, chain, core, setting, result)
-                continue
-            if rules().is_system(dll) or rules().is_python(dll):
-                continue
-            is_core = rules().is_core(dll) or (core is not None and name == core.name)
-            found = None if is_core else _resolve(dll, start, core, setting)
-            if is_core or (found and found.kind == "core"):
-                result.of_core.setdefault(name, []).extend(symbols)
-                # A catalog host brings what its core needs.
-                own = core.file if core and name == core.name and not core.is_named_host else None
-                if own and own not in seen:
-                    queue.append((*chain, own))
-                    seen.add(own)
-            elif found is None:
-                if not any(setting.find(folder, dll) for folder in setting.system or ()):
-                    result.missing.append((dll, chain))
-            elif found.kind in ("foreign", "damaged"):
-                result.findings.append(_unusable(found, chain))
-            else:
-                result.findings += _lacking(file, found, symbols)
-                queue += [] if found in seen else [(*chain, found)]
-                seen.add(found)
-        folders = (file.place.path.parent, *(setting.system or ()))
-        # DJL ships such a core as its CPU build, so a catalog host's is meant to run without CUDA.
-        late = None if core and core.host and core.file is file else file.late_cuda
-        if late and not any(setting.find(folder, late) for folder in folders):
-            result.missing.append((late, chain))
-    return result
+        def follow(chain: Chain, file: File) -> None:
+            if all(file is not other[-1] for other in chains):
+                chains.append((*chain, file))
 
+        for chain in chains:
+            file = chain[-1]
+            for dll, symbols in file.wants.items():
+                if (name := dll.lower()) in rules().vc_runtime:
+                    yield from self._runtime(dll, chain)
+                if rules().is_system(dll) or rules().is_python(dll):
+                    continue
+                is_core = rules().is_core(dll) or (core is not None and name == core.name)
+                found = None if is_core else self._resolve(dll)
+                if is_core or (found and found.kind == "core"):
+                    self.of_core.setdefault(name, []).extend(symbols)
+                    # A catalog host brings what its core needs.
+                    if core and core.file and name == core.name and not core.is_named_host:
+                        follow(chain, core.file)
+                elif found is None:
+                    self._look_for(dll, system, chain)
+                elif found.kind in ("foreign", "damaged"):
+                    yield _unusable(found, chain)
+                else:
+                    yield from _lacking(file, found, symbols)
+                    follow(chain, found)
+            # DJL ships such a core as its CPU build, so a catalog host's is to run without CUDA.
+            if file.late_cuda and not (core and core.host and core.file is file):
+                self._look_for(file.late_cuda, (file.place.path.parent, *system), chain)
 
-def _resolve(dll: str, start: File, core: CoreInUse | None, setting: Setting) -> File | None:
-    """Beside the file, or loaded already with the JVM or the core, or named with the file."""
-    folders = [start.place.path.parent]
-    folders += [core.file.place.path.parent] if core and core.file else []
-    if setting.java:
-        # The JVM has its own runtime loaded before any library asks for one.
-        first = dll.lower() in rules().vc_runtime
-        folders.insert(0 if first else len(folders), setting.java.home / "bin")
-    folders += [start.place.group] if start.place.group and start.kind != "op-library" else []
-    for folder in folders:
-        if found := setting.file_in(folder, dll):
-            return found
-    # A binding's own loader, such as JavaCPP's, first loads what other jars hold for it.
-    preloads = start.place.in_jar and start.kind != "op-library"
-    for file in (file for file in setting.files if file.name.lower() == dll.lower()):
-        same_program = file.place.in_jar and file.place.group == start.place.group
-        if file.place.named or (preloads and same_program and file.kind != "foreign"):
-            return file
-    return None
+    def _look_for(self, dll: str, folders: Sequence[Path], chain: Chain) -> None:
+        if not any(self.setting.find(folder, dll) for folder in folders):
+            self.missing.append((dll, chain))
 
+    def _resolve(self, dll: str) -> File | None:
+        """Beside the file, or loaded already with the JVM or the core, or named with the file."""
+        place, core, setting = self.start.place, self.core, self.setting
+        is_library = self.start.kind == "op-library"
+        folders = [place.path.parent]
+        folders += [core.file.place.path.parent] if core and core.file else []
+        if setting.java:
+            # The JVM has its own runtime loaded before any library asks for one.
+            first = dll.lower() in rules().vc_runtime
+            folders.insert(0 if first else len(folders), setting.java.home / "bin")
+        folders += [place.group] if place.group and not is_library else []
+        for folder in folders:
+            if found := setting.file_in(folder, dll):
+                return found
+        # A binding's own loader, such as JavaCPP's, first loads what other jars hold for it.
+        preloads = place.in_jar and not is_library
+        for file in (file for file in setting.files if file.name.lower() == dll.lower()):
+            same_program = file.place.in_jar and file.place.group == place.group
+            if file.place.named or (preloads and same_program and file.kind != "foreign"):
+                return file
+        return None
 
-def _check_runtime(
-    dll: str, chain: Chain, core: CoreInUse | None, setting: Setting, result: Walk
-) -> None:
-    file, name = chain[-1], dll.lower()
-    found = _resolve(dll, chain[0], core, setting)
-    carried = core and core.host and core.host.traits.carries_vc_runtime
-    if not found and carried and name in records.old_runtime():
-        where, version = f"the {name} in the host's jar", _CARRIED
-    else:
-        installed = (setting.file_in(folder, dll) for folder in setting.system or ())
-        found = found or next((one for one in installed if one and one.kind == "other"), None)
-        if found is None:
-            result.missing += [] if setting.system is None else [(dll, chain)]
-            return
-        if found.kind != "other":
-            result.findings.append(_unusable(found, chain))
-            return
-        result.findings += _lacking(file, found, file.wants[dll])
-        where, version = found.label, found.runtime or _MUTEX_RUNTIME
-    if name == "msvcp140.dll" and version < _MUTEX_RUNTIME and _skips_mutex_setup(file, dll):
-        cause = (
-            f"{file.label} was built with Visual Studio 17.10 or later, and will meet {where}, "
-            f"which is version {version[0]}.{version[1]}. Expect a crash at its first std::mutex: "
-            "an access violation (0xC0000005) in msvcp140.dll, or error 1114 while it loads."
-        )
-        result.findings.append(
-            replace(stated("old-runtime", setting.given), cause=cause, files=(file.label,))
-        )
+    def _runtime(self, dll: str, chain: Chain) -> Iterator[Finding]:
+        file, name, core, setting = chain[-1], dll.lower(), self.core, self.setting
+        found = self._resolve(dll)
+        carried = core and core.host and core.host.traits.carries_vc_runtime
+        if not found and carried and name in records.old_runtime():
+            where, version = f"the {name} in the host's jar", _CARRIED
+        else:
+            installed = (setting.file_in(folder, dll) for folder in setting.system or ())
+            found = found or next((one for one in installed if one and one.kind == "other"), None)
+            if found is None:
+                self.missing += [] if setting.system is None else [(dll, chain)]
+                return
+            if found.kind != "other":
+                yield _unusable(found, chain)
+                return
+            yield from _lacking(file, found, file.wants[dll])
+            where, version = found.label, found.runtime or _MUTEX_RUNTIME
+        if name == "msvcp140.dll" and version < _MUTEX_RUNTIME and _skips_mutex_setup(file, dll):
+            cause = (
+                f"{file.label} was built with Visual Studio 17.10 or later, and will meet {where}, "
+                f"which is version {version[0]}.{version[1]}. Expect a crash at its first "
+                "std::mutex: an access violation (0xC0000005) in msvcp140.dll, or error 1114 while "
+                "it loads."
+            )
+            yield replace(stated("old-runtime", setting.given), cause=cause, files=(file.label,))
 
 
 def _skips_mutex_setup(file: File, dll: str) -> bool:
@@ -146,22 +143,15 @@ def _unusable(found: File, chain: Chain) -> Finding:
     )
 
 
-def _lacking(file: File, provider: File, symbols: Sequence[str]) -> list[Finding]:
+def _lacking(file: File, provider: File, symbols: Sequence[str]) -> Iterator[Finding]:
     """Imports by ordinal have no name to look for."""
-    missing = readable(s for s in symbols if s not in provider.exports and not s.startswith("#"))
-    if not missing:
-        return []
-    newer = f"Replace {provider.name} with that of a current VC runtime."
-    return [
-        Finding(
-            "missing-symbols",
-            f"{provider.label} lacks {len(missing)} of the symbols that {file.label} imports.",
-            newer if provider.runtime else f"Use the {provider.name} that came with {file.name}.",
-            details=some(missing),
-            files=(file.label, provider.label),
-            symbols=missing,
-        )
-    ]
+    if missing := readable(s for s in symbols if s not in provider.exports and s[:1] != "#"):
+        cause = f"{provider.label} lacks {len(missing)} of the symbols that {file.label} imports."
+        fix = f"Use the {provider.name} that came with {file.name}."
+        if provider.runtime:
+            fix = f"Replace {provider.name} with that of a current VC runtime."
+        labels = file.label, provider.label
+        yield Finding("missing-symbols", cause, fix, None, some(missing), labels, missing)
 
 
 def missing_dlls(missing: Sequence[tuple[str, Chain]], setting: Setting) -> Iterator[Finding]:
@@ -175,7 +165,7 @@ def missing_dlls(missing: Sequence[tuple[str, Chain]], setting: Setting) -> Iter
     for key, group in groups.items():
         dll, chain = max(group, key=lambda item: len(item[1]))
         details = some(sorted({_path(chain, dll) for dll, chain in group}))
-        labels = tuple(dict.fromkeys(chain[0].label for _, chain in group))
+        labels = distinct(chain[0].label for _, chain in group)
         if key == "cuda":
             late = " It runs on the processor without it." if chain[-1].late_cuda == dll else ""
             wanted = cuda_wanted([dll for dll, _ in group])

@@ -16,6 +16,7 @@ from oplink.binary.version import core_version
 from oplink.bundles.manifest import Manifest
 from oplink.catalog import records
 from oplink.catalog.hosts import span
+from oplink.catalog.messages import Language
 from oplink.catalog.rules import rules
 from oplink.errors import InputError
 from oplink.linking.libraries import is_python_extension, library_name
@@ -31,6 +32,7 @@ Role = Literal[
     "foreign",
     "damaged",
 ]
+USES_TENSORFLOW = ("core", "python-core", "op-library", "binding")
 _C_API = ("TF_", "TFE_")
 _OLD_STRINGS = ("TF_StringEncode", "TF_StringDecode")
 _C_OP_API = {"TF_NewKernelBuilder", "TF_NewOpDefinitionBuilder"}
@@ -81,7 +83,8 @@ class File:
     """The recipe and library that an op library is."""
     fingerprint: str = ""
     """Equal for copies of an op library, relinked or not."""
-    managed: bool = False
+    language: Language | None = None
+    """That of a binding, where the file shows it."""
     mentions_tensorflow: bool = False
     format: str = "pe"
     """As `binary.identify` names it."""
@@ -129,9 +132,9 @@ def _assembly(place: Location) -> File:
     if "TF_StringInit" in calls:  # TensorFlow.NET still declares the old functions, and calls none
         calls = tuple(one for one in calls if not one.startswith(_OLD_STRINGS))
     if not calls:
-        return File(place, "other", "a .NET assembly", managed=True)
+        return File(place, "other", "a .NET assembly")
     description = f"a .NET binding that declares {len(calls)} entry points"
-    return File(place, "binding", description, {"tensorflow.dll": calls}, managed=True)
+    return File(place, "binding", description, {"tensorflow.dll": calls}, language="dotnet")
 
 
 def _image(place: Location, image: Image) -> File:
@@ -164,7 +167,7 @@ def _image(place: Location, image: Image) -> File:
     if not used:
         return file
     if any(name.startswith("Java_") for name in image.exports):
-        return replace(file, kind="binding", description="a Java binding")
+        return replace(file, kind="binding", description="a Java binding", language="java")
     if is_c_api(used) and _ADAPTER_EXPORT in image.exports:
         return replace(file, description="an adapter between op libraries and a core")
     if is_c_api(used) and not _C_OP_API.intersection(used):

@@ -1,7 +1,7 @@
 """What the doctor reports."""
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
 from msgspec import Struct
 
@@ -48,6 +48,7 @@ Code = Literal[
     "notice",
 ]
 _SHOWN = 8
+T = TypeVar("T")
 
 
 class Finding(Struct, frozen=True):
@@ -66,8 +67,12 @@ class Finding(Struct, frozen=True):
     """Whether it rests on a name in a message whose wording oplink does not know."""
 
 
-def ordered(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    return tuple(sorted(dict.fromkeys(findings), key=lambda f: get_args(Code).index(f.code)))
+def ordered(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(Code).index(finding.code))
+
+
+def distinct(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))
 
 
 def some(lines: Sequence[str]) -> tuple[str, ...]:

@@ -154,8 +154,8 @@ def binding_findings(use: Use, setting: Setting) -> Iterator[Finding]:
     file, core, user = use.file, use.core, setting.user(use.core)
     fix = "Use the binding and the core of one release."
     # A .NET binding finds an entry point at its first call, so one that no core has may be unused.
-    lenient = file.managed or core is None
-    wanted = [name for name in use.symbols if name in records.symbols() or not lenient]
+    managed = file.language == "dotnet"
+    wanted = [name for name in use.symbols if name in records.symbols() or (core and not managed)]
     other = advice.nearest(advice.cores(user, wanted), core.tensorflow if core else None)
     if core is None:
         # A program's folder must hold its binding's core. A package need not.
@@ -165,13 +165,13 @@ def binding_findings(use: Use, setting: Setting) -> Iterator[Finding]:
             command = advice.core_command(other, user)
             yield Finding("missing-dll", cause, fix, command, files=(file.label,))
         return
-    if use.dll != core.name and not file.managed:
+    if use.dll != core.name and not managed:
         cause = f"{file.label} imports {use.dll}, and the core of {core} is {core.name}."
         yield Finding("other-core", cause, fix, files=(file.label,))
     if missing := sorted(set(use.missing)):
         other = other if set(missing) & set(wanted) else None
         cause = f"{core} lacks {len(missing)} of the entry points that {file.label} imports, so "
-        cause += "a call throws EntryPointNotFoundException." if file.managed else "it cannot load."
+        cause += "a call throws EntryPointNotFoundException." if managed else "it cannot load."
         fix = f"Use the core of TensorFlow {other.tensorflow}." if other else fix
         command, labels = advice.core_command(other, user), (file.label,)
         details = some([f"{readable([name])[0]}: {advice.exporters(name)}" for name in missing])

@@ -4,16 +4,19 @@ import os
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from oplink.binary.identify import Identity, identify, read_head
-from oplink.catalog import records
-from oplink.catalog.hosts import Host, minor
+from oplink.cache.store import Cache
+from oplink.catalog import lookup, records
+from oplink.catalog.hosts import WINDOWS, Host, minor
 from oplink.catalog.rules import rules
-from oplink.doctor.examine import File, Location, examine
+from oplink.doctor.examine import File, Location, Role, examine
 from oplink.doctor.facts import Facts
 from oplink.errors import InputError
+from oplink.hosts import provide
+from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.models.prescription import language_of
 from oplink.projects.recognise import host_of
 
@@ -36,7 +39,8 @@ class CoreInUse:
     def of_file(cls, file: File, host: Host | None = None) -> "CoreInUse":
         label = host.name if host else file.label
         # DJL repacks TF Java's core, and only the jar around it tells the two apart.
-        host = host or host_of(Path(file.place.source)) or _host_inside(file)
+        host = host or host_of(Path(file.place.source))
+        host = host or (host_of(file.place.path) if file.place.archive else None)
         return cls(label, file.name.lower(), file.tensorflow[0], bool(file.needs_avx), host, file)
 
     @classmethod
@@ -96,10 +100,6 @@ class CoreInUse:
         return [name for name in symbols if name in known and self.minor not in known[name]]
 
 
-def _host_inside(file: File) -> Host | None:
-    return host_of(file.place.path) if file.place.archive else None
-
-
 @dataclass(frozen=True)
 class Java:
     home: Path
@@ -133,20 +133,22 @@ def system_folders() -> tuple[Path, ...] | None:
 class Setting:
     files: list[File]
     given: Facts
-    java: Java | None = None
-    system: tuple[Path, ...] | None = None
+    cache: Cache
+    core_file: File | None
+    """What --core named."""
+    java: Java | None
+    system: tuple[Path, ...] | None
     """None if the machine that will load the files is out of sight."""
-    has_avx: bool | None = None
-    _listings: dict[Path, dict[str, Path]] = field(default_factory=dict)
-    _examined: dict[Path, File] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        self._listings: dict[Path, dict[str, Path]] = {}
         self._examined = {file.place.path.resolve(): file for file in self.files}
-        for file in (file for file in self.files if file.kind == "binding"):
-            in_java = any(name.startswith("Java_") for name in file.exports)
-            self.given = self.given.speaking(
-                "dotnet" if file.managed else "java" if in_java else None
-            )
+        self._cores: dict[File | str, CoreInUse] = {}
+        for file in self.of_kind("binding"):
+            self.given = self.given.speaking(file.language)
+
+    def of_kind(self, kind: Role) -> list[File]:
+        return [file for file in self.files if file.kind == kind]
 
     def user(self, core: CoreInUse | None) -> Facts:
         return core.user(self.given) if core else self.given
@@ -171,3 +173,56 @@ class Setting:
 
     def beside(self, file: File, dll: str) -> File | None:
         return self.file_in(file.place.path.parent, dll)
+
+    def named_core(self) -> CoreInUse | None:
+        if self.core_file:
+            return self.core_of(self.core_file)
+        return self.core_of_host(self.given.host) if self.given.host else None
+
+    def only_core(self) -> CoreInUse | None:
+        """The one that was named, or else the only one among the files."""
+        found = self.of_kind("core")
+        return self.named_core() or (self.core_of(found[0]) if len(found) == 1 else None)
+
+    def core_of(self, file: File) -> CoreInUse:
+        if file not in self._cores:
+            self._cores[file] = CoreInUse.of_file(file)
+        return self._cores[file]
+
+    def core_of_host(self, host: Host, *, download: bool = False) -> CoreInUse:
+        """The real core if the cache has it; else the records, unless `download`."""
+        known = self._cores.get(host.name)
+        if known is None or (download and known.file is None):
+            cached = not self.cache.missing_bytes([host.archives[WINDOWS]])
+            if download or cached or host.name not in records.cores():
+                path = provide.own_core(host, self.cache).path
+                self._cores[host.name] = CoreInUse.of_file(examine(Location(path, str(path))), host)
+            else:
+                self._cores[host.name] = CoreInUse.of_records(host)
+        return self._cores[host.name]
+
+    def core_met_by(self, file: File) -> CoreInUse | None:
+        if file.kind in ("core", "python-core"):
+            return self.core_of(file)
+        core = self.named_core() or self._core_near(file)
+        if core and core.is_legacy_java and self.beside(file, REDIRECT_FILE):
+            own = self.beside(file, "tensorflow.dll")
+            if own and own.kind == "core" and minor(own.tensorflow[0]) == core.minor:
+                return self.core_of(own)
+        return core
+
+    def _core_near(self, file: File) -> CoreInUse | None:
+        place, imported = file.place, {dll.lower() for dll in file.wants}
+        beside = (self.beside(file, dll) for dll in sorted(imported) if rules().is_core(dll))
+        cores = [core for core in (*beside, *self.files) if core and core.kind == "core"]
+        if place.bundle:  # another bundle's core is not this one's
+            cores = [c for c in cores if not c.place.bundle or c.place.group == place.group]
+        if not cores:
+            pythons = (c for c in self.of_kind("python-core") if c.name.lower() in imported)
+            # A wheel of TensorFlow 1 that is named alone is asked about for other languages.
+            cores = [c for c in pythons if not place.archive or c.place.archive != place.archive]
+        cores.sort(key=lambda c: (c.name.lower() not in imported, c.place.group != place.group))
+        if cores:
+            return self.core_of(cores[0])
+        host = lookup.hosts().get(place.bundle.host.name) if place.bundle else None
+        return self.core_of_host(host) if host else None

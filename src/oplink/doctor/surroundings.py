@@ -11,7 +11,7 @@ from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.rules import rules
 from oplink.doctor import advice
 from oplink.doctor.advice import Advice, Lack
-from oplink.doctor.examine import File, named_first
+from oplink.doctor.examine import USES_TENSORFLOW, File, named_first
 from oplink.doctor.facts import Facts
 from oplink.doctor.findings import Finding, some
 from oplink.doctor.fit import Use
@@ -19,7 +19,6 @@ from oplink.doctor.setting import CoreInUse, Java, Setting
 from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.linking.libraries import library_name
 
-USES_TENSORFLOW = ("core", "python-core", "op-library", "binding")
 _OTHER_PLATFORM = re.compile(
     r"(?i)[/\\](linux|darwin|mac|macosx?|osx|android|win(dows)?-(x86|arm|arm64))(-\w+)*[/\\]"
 )
@@ -173,7 +172,8 @@ def avx_finding(core: CoreInUse, uses: Sequence[Use], user: Facts) -> Finding:
     called &= records.symbols().keys()
     called |= advice.old_strings({name for use in bindings for name in use.symbols})
     # .NET looks a function up at its first call, and running a model calls neither of these.
-    spared = called & _NOT_FOR_INFERENCE if all(use.file.managed for use in bindings) else set()
+    managed = all(use.file.language == "dotnet" for use in bindings)
+    spared = called & _NOT_FOR_INFERENCE if managed else set()
     whole = advice.cores(user, called, avx=False)
     other = advice.nearest(whole or advice.cores(user, called - spared, avx=False), core.tensorflow)
     command = advice.core_command(other, user)
