@@ -1,6 +1,6 @@
 """What the doctor reports."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeVar, get_args
 
 from msgspec import Struct
@@ -73,6 +73,14 @@ def ordered(findings: Iterable[Finding]) -> list[Finding]:
 
 def distinct(items: Iterable[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(items))
+
+
+def grouped(items: Iterable[T], key: Callable[[T], object]) -> Iterable[list[T]]:
+    """Unlike `itertools.groupby`, it also joins items that are apart."""
+    groups: dict[object, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups.values()
 
 
 def some(lines: Sequence[str]) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from oplink.doctor import advice
 from oplink.doctor.advice import Advice, Lack
 from oplink.doctor.examine import File, is_c_api, named_first
 from oplink.doctor.facts import Facts
-from oplink.doctor.findings import Code, Finding, readable, some
+from oplink.doctor.findings import Code, Finding, distinct, readable, some
 from oplink.doctor.setting import CoreInUse, Setting
 from oplink.models.offers import known_libraries
 
@@ -83,7 +83,7 @@ def library_findings(uses: Sequence[Use], setting: Setting) -> Iterator[Finding]
 
 
 def _finding(code: Code, recipe: str | None, uses: list[Use], user: Facts) -> Finding:
-    labels = tuple(dict.fromkeys(use.file.label for use in uses))
+    labels = distinct(use.file.label for use in uses)
     who, core, each = named_first(labels), uses[0].core, [set(use.versions) for use in uses]
     versions = set.intersection(*each) or set.union(*each)
     missing = readable(name for use in uses for name in use.missing)

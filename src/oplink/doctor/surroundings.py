@@ -13,7 +13,7 @@ from oplink.doctor import advice
 from oplink.doctor.advice import Advice, Lack
 from oplink.doctor.examine import USES_TENSORFLOW, File, named_first
 from oplink.doctor.facts import Facts
-from oplink.doctor.findings import Finding, some
+from oplink.doctor.findings import Finding, distinct, grouped, some
 from oplink.doctor.fit import Use
 from oplink.doctor.setting import CoreInUse, Java, Setting
 from oplink.hosts.redirect import REDIRECT_FILE
@@ -33,11 +33,8 @@ def is_for_another_platform(file: File) -> bool:
 
 
 def unusable(files: Sequence[File], user: Facts) -> Iterator[Finding]:
-    groups: dict[tuple[object, ...], list[File]] = {}
-    for file in files:
-        if file.kind in ("foreign", "damaged") and _matters(file, files):
-            groups.setdefault((file.place.archive, file.description), []).append(file)
-    for group in groups.values():
+    unfit = (f for f in files if f.kind in ("foreign", "damaged") and _matters(f, files))
+    for group in grouped(unfit, lambda file: (file.place.archive, file.description)):
         file, labels = group[0], tuple(file.label for file in group)
         cause = f"{named_first(labels)} is {file.description}"
         if file.kind == "damaged":
@@ -50,7 +47,7 @@ def unusable(files: Sequence[File], user: Facts) -> Iterator[Finding]:
         elif lack.recipes and (built := advice.obtain(lack, user)).command:
             offer = built
         cause += ", not a 64-bit x86 Windows DLL."
-        yield Finding("wrong-format", cause, offer.fix, offer.command, offer.details, labels)
+        yield Finding("wrong-format", cause, *offer, labels)
 
 
 def _matters(file: File, files: Sequence[File]) -> bool:
@@ -85,12 +82,8 @@ def _serves_several_systems(file: File, files: Sequence[File]) -> bool:
 def unix_only(files: Sequence[File]) -> Iterator[str]:
     """A note on each package whose libraries for TensorFlow are for other systems only."""
     served = {file.place.archive for file in files if file.kind in USES_TENSORFLOW}
-    lacking = dict.fromkeys(
-        file.place.archive
-        for file in files
-        if file.mentions_tensorflow and _serves_several_systems(file, files)
-    )
-    for archive in (archive for archive in lacking if archive not in served):
+    lacking = (f for f in files if f.mentions_tensorflow and f.place.archive not in served)
+    for archive in distinct(f.place.archive for f in lacking if _serves_several_systems(f, files)):
         yield f"{archive} has TensorFlow's libraries for Linux or macOS, and none for Windows."
 
 
@@ -100,13 +93,10 @@ def python_extensions(files: Sequence[File], core: CoreInUse | None) -> Iterator
     of_a_wheel |= any(file.kind == "python-core" for file in files)
     for file in (f for f in files if core and not core.is_python and f.kind == "python-extension"):
         if file.place.named or (_needs_pythons_core(file) and not of_a_wheel):
-            yield Finding(
-                "python-extension",
-                f"{file.label} is {file.description}, not an op library. Only Python can load it, "
-                f"and {core} cannot.",
-                "Leave the file out. `oplink needs MODEL` names the libraries that a model needs.",
-                files=(file.label,),
-            )
+            cause = f"{file.label} is {file.description}, not an op library. "
+            cause += f"Only Python can load it, and {core} cannot."
+            fix = "Leave the file out. `oplink needs MODEL` names the libraries that a model needs."
+            yield Finding("python-extension", cause, fix, files=(file.label,))
 
 
 def _needs_pythons_core(file: File) -> bool:
@@ -114,17 +104,10 @@ def _needs_pythons_core(file: File) -> bool:
 
 
 def clashes(setting: Setting) -> Iterator[Finding]:
-    cores: dict[object, list[File]] = {}
-    copies: dict[object, list[File]] = {}
-    for file in setting.files:
-        if file.kind == "core":
-            cores.setdefault(file.place.group, []).append(file)
-        elif file.kind == "op-library":
-            copies.setdefault((file.place.group, file.catalog or file.fingerprint), []).append(file)
-    for group in cores.values():
+    for group in grouped(setting.of_kind("core"), lambda file: file.place.group):
         if any(setting.beside(core, REDIRECT_FILE) for core in group):
             # The redirect hands legacy TF Java's calls to the bundle's core.
-            group = [core for core in group if not CoreInUse.of_file(core).is_legacy_java]
+            group = [core for core in group if not setting.core_of(core).is_legacy_java]
         if group[1:]:
             yield Finding(
                 "two-cores",
@@ -134,7 +117,9 @@ def clashes(setting: Setting) -> Iterator[Finding]:
                 details=tuple(f"{core.label}: {core.description}" for core in group),
                 files=tuple(core.label for core in group),
             )
-    for group in (group for group in copies.values() if group[1:]):
+    libraries = setting.of_kind("op-library")
+    copies = grouped(libraries, lambda file: (file.place.group, file.catalog or file.fingerprint))
+    for group in (group for group in copies if group[1:]):
         labels = tuple(file.label for file in group)
         yield Finding(
             "two-copies",
