@@ -110,6 +110,17 @@ def test_a_guest_core_is_no_second_core_and_its_exports_are_checked(app):
     assert list(findings(app({"tfg_1.dll": fake_dll(version="1.15.5")}))) == ["missing-symbols"]
 
 
+def test_a_guest_core_may_need_avx_where_the_hosts_core_does_not(app):
+    vmovups = b"\xc5\xf8\x10\x00"
+    guest = fake_dll(exports=[KERNEL], version="1.15.5", code=vmovups * 300)
+    folder = app({"tensorflow.dll": CORE, "old.dll": library("tfg_1.dll"), "tfg_1.dll": guest})
+    assert findings(folder, "--cpu", "no-avx")["no-avx"]["files"] == [str(folder / "tfg_1.dll")]
+    well = report("doctor", folder, "--cpu", "avx")
+    assert well["ok"] and any("tfg_1.dll needs a processor with AVX" in n for n in well["notes"])
+    app({"tfg_1.dll": fake_dll(exports=[KERNEL], version="1.15.5")})
+    assert findings(folder, "--cpu", "no-avx") == {}
+
+
 def test_a_core_in_a_jar_clashes_with_one_beside_it(app):
     folder = app({"tensorflow.dll": CORE, "unrelated.jar": b"cut"})
     jar(folder / "native.jar", {"windows-x86_64/tensorflow_cc.dll": CORE})

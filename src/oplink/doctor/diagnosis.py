@@ -142,6 +142,11 @@ def _check(setting: Setting, has_avx: bool | None, notes: list[str]) -> Iterator
             notes.append(f"{core} needs a processor with AVX.")
         if core.file is None:
             notes.append(f"{core} is not in the cache, so the records of its version answered.")
+    for guest in (file for file in setting.of_kind("other") if file.needs_avx):
+        if has_avx is False:
+            yield surroundings.guest_avx_finding(guest)
+        else:
+            notes.append(f"The guest core {guest.label} needs a processor with AVX.")
     notes += _limits(setting, uses)
 
 

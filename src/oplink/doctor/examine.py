@@ -149,6 +149,7 @@ def _image(place: Location, image: Image) -> File:
     )
     used = [name for names in wants.values() for name in names if is_tensorflow_symbol(name)]
     if version := core_version(image):
+        file = replace(file, needs_avx=needs_avx(image))
         if file.name.lower().startswith("tfg_"):  # it serves a bundle's libraries, not the host
             return replace(file, description=f"a guest core of TensorFlow {version}")
         python = is_python_extension(image)
@@ -157,7 +158,6 @@ def _image(place: Location, image: Image) -> File:
             kind="python-core" if python else "core",
             description=("Python's core" if python else "a core") + f" of TensorFlow {version}",
             tensorflow=(version,),
-            needs_avx=needs_avx(image),
             late_cuda=cuda.late_runtime(image),
         )
     if is_python_extension(image):

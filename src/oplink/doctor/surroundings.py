@@ -146,6 +146,12 @@ def java_findings(java: Java, files: Sequence[File]) -> Iterator[Finding]:
         yield replace(found, files=(one.label,))
 
 
+def guest_avx_finding(guest: File) -> Finding:
+    cause = f"{guest.label} is {guest.description} that needs AVX, and the processor has none."
+    fix = "Use a processor with AVX, or a model without the guest's ops; other ops still run."
+    return Finding("no-avx", cause, fix, files=(guest.label,))
+
+
 def avx_finding(core: CoreInUse, uses: Sequence[Use], user: Facts) -> Finding:
     cause = (
         f"The code of {core} is compiled for AVX, and the processor has none. "
