@@ -34,9 +34,9 @@ def stated(name: str, user: Facts, /, **names: str) -> Finding:
     names |= {"platform": user.platform, "examine": table().examine}
 
     def suits(one: Variant) -> bool:
-        stated = (one.languages, user.language), (one.systems, user.system), (one.tools, user.tool)
         return (
-            all(not allowed or own in allowed for allowed, own in stated)
+            user.is_among(one.languages, one.systems)
+            and (not one.tools or user.tool in one.tools)
             and (not one.pythons or user.python in (None, *one.pythons))
             and (not one.build or user.host is not None)
         )
@@ -189,10 +189,8 @@ def install(
         fix = f"In a 64-bit Python {user.python or span(pythons)}, install "
         fix += f"TensorFlow {tensorflow}{also}."
         wanted = [f"tensorflow=={tensorflow}.*", *([] if alone else [f"{package}=={version}"])]
-        for one in table().companions:
-            if one.package in ("tensorflow", package) and tensorflow in SpecifierSet(
-                one.tensorflow
-            ):
+        for one in (one for one in table().companions if one.package in ("tensorflow", package)):
+            if tensorflow in SpecifierSet(one.tensorflow):
                 wanted.append(one.requirement)
         command = _installing(wanted, user)
     if len(minors := {one.tensorflow for one in fitting}) > 1:

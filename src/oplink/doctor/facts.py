@@ -42,6 +42,11 @@ class Facts(Asker):
         """The same user, after giving up their version of TensorFlow."""
         return replace(self, host=None, core_file=None, versions=None)
 
+    def is_among(self, languages: Collection[str], systems: Collection[str]) -> bool:
+        """What is empty sets no limit."""
+        in_language = not languages or self.language in languages
+        return in_language and (not systems or self.system in systems)
+
     def allows(self, tensorflow: str, pythons: Collection[str] | None = None) -> bool:
         """Whether the user can take what is made for this minor version, and for these Pythons."""
         if self.python and pythons is None:

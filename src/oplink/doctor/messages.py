@@ -1,6 +1,7 @@
 """Explaining a pasted error message, stack trace or log, from recipes/messages.toml."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -56,33 +57,31 @@ def decode(data: bytes) -> str:
 def recognise(text: str, given: Facts, notes: list[str]) -> dict[str, list[Finding]]:
     """The findings of each message in the text that is worth reporting, by the message's name."""
     user = read_facts(log := Log(text), given, notes)
-    found: dict[str, list[Finding]] = {}
+
+    def of(weight: str) -> Iterator[tuple[str, list[Finding]]]:
+        for message in (message for message in table().messages if message.weight == weight):
+            if findings := _findings(message, log, user):
+                log.hide(message.says if weight == "warning" else ())
+                yield message.name, findings
+
     # Warnings are read first, to keep their words from being taken for an error's.
-    for message in sorted(table().messages, key=lambda message: message.weight != "warning"):
-        if message.weight != "inference" and (findings := _findings(message, log, user)):
-            found[message.name] = findings
-            log.hide(message.says if message.weight == "warning" else ())
-    needless = {name for one in found for name in table().message(one).explains}
-
-    def of(weight: str) -> dict[str, list[Finding]]:
-        names = (one.name for one in table().messages if one.weight == weight)
-        return {name: found[name] for name in names if name in found and name not in needless}
-
-    errors = of("cause") or of("symptom")
-    rest = of("warning") or ({} if errors else of("notice"))
-    failed = any(log.says(clue.says) for clue in table().clues if clue.failure)
-    if any(one.code != "unknown-message" for name in errors for one in errors[name]):
+    found = [dict(of(weight)) for weight in ("warning", "cause", "symptom", "notice")]
+    needless = {name for one in chain(*found) for name in table().message(one).explains}
+    warnings, causes, symptoms, notices = (
+        {name: one[name] for name in one if name not in needless} for one in found
+    )
+    errors = causes or symptoms
+    rest = warnings or ({} if errors else notices)
+    if any(one.code != "unknown-message" for one in chain(*errors.values())):
         return errors | rest
-    for message in table().messages if errors or failed or not rest else ():
-        if message.weight == "inference" and (findings := _findings(message, log, user)):
-            return {message.name: findings} | rest
-    unknown = {"unknown": [advice.stated("unknown", user)]} if failed or not rest else {}
-    return (errors or unknown) | rest
+    if rest and not (errors or any(log.says(one.says) for one in table().clues if one.failure)):
+        return rest
+    inference = dict(islice(of("inference"), 1))
+    return (inference or errors or {"unknown": [advice.stated("unknown", user)]}) | rest
 
 
 def _findings(message: Message, log: Log, user: Facts) -> list[Finding]:
-    limits = (message.languages, user.language), (message.systems, user.system)
-    if any(allowed and own not in allowed for allowed, own in limits):
+    if not user.is_among(message.languages, message.systems):
         return []
     if message.needs and not log.says(message.needs):
         return []
@@ -93,17 +92,12 @@ def _findings(message: Message, log: Log, user: Facts) -> list[Finding]:
     if not (hits or code) or log.says(message.unless):
         return []
     answer = table().message(message.like or message.name)
-    found = list(_READERS[message.reader or answer.reader](Sighting(answer, hits, log, user)))
+    found = _READERS[message.reader or answer.reader](Sighting(answer, hits, log, user))
     if code:
-        return [
-            _inferred(one, f"the code {f'0x{code:X}' if code >> 16 else code}") for one in found
-        ]
-    if message.weight == "inference":
-        name = next(iter(hits[0].names.values()))
-        return [_inferred(one, f"the name {name}") for one in found]
-    return [replace(one, warning=message.weight in ("warning", "notice")) for one in found]
-
-
-def _inferred(finding: Finding, name: str) -> Finding:
-    cause = f"{finding.cause} This is an inference from {name}: oplink does not know the wording."
-    return replace(finding, cause=cause, inferred=True)
+        clue = f"the code {f'0x{code:X}' if code >> 16 else code}"
+    elif message.weight == "inference":
+        clue = f"the name {next(iter(hits[0].names.values()))}"
+    else:
+        return [replace(one, warning=message.weight in ("warning", "notice")) for one in found]
+    caveat = f"This is an inference from {clue}: oplink does not know the wording."
+    return [replace(one, cause=f"{one.cause} {caveat}", inferred=True) for one in found]
