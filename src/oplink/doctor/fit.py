@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from oplink.binary.demangle import demangle
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import minor, span
 from oplink.catalog.rules import rules
@@ -173,8 +174,6 @@ def binding_findings(use: Use, setting: Setting) -> Iterator[Finding]:
         cause = f"{core} lacks {len(missing)} of the entry points that {file.label} imports, so "
         cause += "a call throws EntryPointNotFoundException." if managed else "it cannot load."
         fix = f"Use the core of TensorFlow {other.tensorflow}." if other else fix
-        command, labels = advice.core_command(other, user), (file.label,)
-        details = some([f"{readable([name])[0]}: {advice.exporters(name)}" for name in missing])
-        yield Finding(
-            "missing-entry-point", cause, fix, command, details, labels, readable(missing)
-        )
+        command, names = advice.core_command(other, user), readable(missing)
+        details = some([f"{demangle(name)}: {advice.exporters(name)}" for name in missing])
+        yield Finding("missing-entry-point", cause, fix, command, details, (file.label,), names)

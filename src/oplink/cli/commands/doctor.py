@@ -51,13 +51,13 @@ def command(
     inputs: tuple[Path, ...],
     host: str | None,
     core_file: Path | None,
+    project: Path | None,
     java: Path | None,
     processor: str | None,
     system: tuple[Path, ...],
     message: str | None,
     offline: bool,
     as_json: bool,
-    project: Path | None = None,
 ) -> int:
     """Say why Windows will not load an op library or a core, and how to fix it.
 

@@ -67,8 +67,8 @@ def _python(log: Log, user: Facts) -> str | None:
         return f"3.{number}"
     for hit in islice(log.hits([_LISTED]), 1):
         releases = records.releases().get(canonicalize_name(hit.names["package"]), {})
-        newest_first = ((v, one.pythons.get(user.platform, ())) for v, one in releases.items())
-        first = {python: minor(v) for v, own in reversed(list(newest_first)) for python in own}
+        newest_first = ((v, releases[v].pythons.get(user.platform, ())) for v in reversed(releases))
+        first = {python: minor(v) for v, own in newest_first for python in own}
         found = [python for python in first if first[python] == hit.names["first"]]
         return found[0] if len(found) == 1 else None
     return None

@@ -53,10 +53,9 @@ def c_header(seen: Sighting) -> Iterator[Finding]:
 
 def rust(seen: Sighting) -> Iterator[Finding]:
     """The releases before the first that the catalog knows have the old layout of strings."""
-    version = (packages.PACKAGES["crate:tensorflow-sys"].tensorflow or {}).get(
-        seen.each("crate")[0]
-    )
-    old = re.fullmatch(r"0\.1?\d", seen.each("crate")[0])
+    crate = seen.each("crate")[0]
+    version = (packages.PACKAGES["crate:tensorflow-sys"].tensorflow or {}).get(crate)
+    old = re.fullmatch(r"0\.1?\d", crate)
     yield seen.answer(_core(seen, ["TF_StringEncode"] if old else [], version))
 
 
