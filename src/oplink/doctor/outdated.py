@@ -23,7 +23,7 @@ def findings(uses: Sequence[Use]) -> Iterator[Finding]:
     for use in filter(_can_run, uses):
         file, host = use.file, _host(use)
         # By library, so that a fault that both the manifest and the code show is named once.
-        causes = dict([*_listed(use), *_old_tables(use, host), *_unpatched(use)])
+        causes = {(recipe, library): cause for recipe, library, cause in _faults(use, host)}
         for (recipe, library), cause in causes.items():
             yield Finding(
                 "known-broken",
@@ -50,28 +50,22 @@ def _host(use: Use) -> Host | None:
     return use.core.host if use.core else None
 
 
-def _listed(use: Use) -> Iterator[tuple[tuple[str, str], str]]:
-    """What an older manifest calls broken. No bundle for a listed host has that today."""
-    bundle = use.file.place.bundle
-    if bundle and bundle.built_before(__version__) and _host(use):
+def _faults(use: Use, host: Host | None) -> Iterator[tuple[str, str, str]]:
+    """Each with its recipe and library."""
+    file, bundle, name = use.file, use.file.place.bundle, library_name(use.file.name)
+    # What an older manifest calls broken. No bundle for a listed host has that today.
+    if bundle and host and bundle.built_before(__version__):
+        cause = f"was built by oplink {bundle.oplink}, and loads and then fails"
         for item in bundle.known_broken if bundle.recipe in lookup.recipe_names() else ():
-            if item.library == library_name(use.file.name):
-                cause = f"was built by oplink {bundle.oplink}, and loads and then fails"
-                yield (bundle.recipe, item.library), f"{cause}: {item.reason}"
-
-
-def _old_tables(use: Use, host: Host | None) -> Iterator[tuple[tuple[str, str], str]]:
-    """Only a library on the adapter can have another release's tables."""
-    if host and is_c_api(use.symbols):
-        targets = (t for t in index.proven(host) if t.adapter and t.release.unicode)
-        if target := next(targets, None):
-            _, titles = with_tables(target, use.file.place.path.read_bytes(), use.file.label)
-            for title in titles:
-                cause = f"lacks {title}, so some characters get other answers than on Linux"
-                yield (target.recipe.name, library_name(use.file.name)), cause
-
-
-def _unpatched(use: Use) -> Iterator[tuple[tuple[str, str], str]]:
-    """Its code shows these, whatever it is called and whatever it was packed in."""
-    for fault, _ in faults_in(use.file.place.path.read_bytes(), use.file.label):
-        yield (fault.recipe, fault.library), f"lacks a binary patch, so {fault.symptom}"
+            if item.library == name:
+                yield bundle.recipe, name, f"{cause}: {item.reason}"
+    data = file.place.path.read_bytes()
+    # Only a library on the adapter can have another release's tables.
+    targets = index.proven(host) if host and is_c_api(use.symbols) else []
+    if target := next((one for one in targets if one.adapter and one.release.unicode), None):
+        for title in with_tables(target, data, file.label)[1]:
+            cause = f"lacks {title}, so some characters get other answers than on Linux"
+            yield target.recipe.name, name, cause
+    # Its code shows these, whatever it is called and whatever it was packed in.
+    for fault, _ in faults_in(data, file.label):
+        yield fault.recipe, fault.library, f"lacks a binary patch, so {fault.symptom}"
