@@ -7,7 +7,6 @@ from oplink import __version__
 from oplink.bundles import sbom
 from oplink.bundles.build import stage
 from oplink.bundles.finished import README, paperwork
-from oplink.cache.headers import header_licences
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host
@@ -21,6 +20,7 @@ from oplink.routes.core import route as core_route
 from oplink.routes.job import Job, Options, Staged, Subset
 from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
+from oplink.routes.source.route import add_paperwork
 from oplink.routes.table import route_of
 from oplink.verify.claims import binaries, coherence, contents, members
 from oplink.verify.claims.contents import Expected
@@ -91,24 +91,14 @@ def _of_ops(
 
 def _paperwork_of_sources(job: Job) -> Staged:
     """All but the DLLs, which take MSVC."""
-    target, cache = job.target, job.cache
-    source, folder = trees.source_of(target), target.folder
-    if source.archive:
-        trees.fill_workspace(target, folder := job.lib / "sources", (), cache)
-    staged = Staged(
-        licences=trees.licence_texts(source.licences, folder),
-        left_out=[Omission(item.library, item.reason) for item in target.left_out],
-    )
-    pins = route_of(target).pins(target)
+    workspace, pins = job.target.folder, route_of(job.target).pins(job.target)
     # The route compiles against the headers that it downloads, whatever the host.
     headers = next(host for host in lookup.wheel_cores() if host.archives[WINDOWS] in pins)
-    staged.licences |= header_licences(headers.minor, cache)
-    for item in trees.dependencies(replace(target, host=headers)):
-        repository = trees.repository(target, item, cache)
-        staged.licences |= trees.licence_texts(item.licences, repository, f"{item.name}-")
-        staged.inputs.append(Input.of(item.archive, item.name, item.licence))
-        pins.remove(item.archive)
-    staged.inputs += map(Input.of, pins)
+    target = replace(job.target, host=headers)
+    if trees.source_of(target).archive:
+        trees.fill_workspace(target, workspace := job.lib / "sources", (), job.cache)
+    staged = Staged(left_out=[Omission(item.library, item.reason) for item in target.left_out])
+    add_paperwork(staged, target, workspace, job.cache)
     return staged
 
 

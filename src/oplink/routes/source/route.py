@@ -54,25 +54,31 @@ def chores(target: Target, options: Options, cache: Cache) -> list[Chore]:
 
 def stage(job: Job) -> Staged:
     target, cache = job.target, job.cache
-    source, minor = trees.source_of(target), target.host.minor
-    dependencies = trees.dependencies(target)
+    minor, dependencies = target.host.minor, trees.dependencies(target)
     repositories = {item.name: trees.repository(target, item, cache) for item in dependencies}
     # Hosts with the same headers share a folder, so that for all but the first Bazel only links.
     work = cache.root / "bazel" / files.key(target.folder, target.release.version, minor)[:8]
     with cache.lock("bazel", work.name):
         trees.fill_workspace(target, work / "src", [job.options.out, cache.root], cache)
         staged = _collect(job, _compile(job, work, repositories))
-        staged.licences = trees.licence_texts(source.licences, work / "src")
+        add_paperwork(staged, target, work / "src", cache)
+    return staged
+
+
+def add_paperwork(staged: Staged, target: Target, workspace: Path, cache: Cache) -> None:
+    """The licences and inputs, which take no compiler."""
+    source, minor = trees.source_of(target), target.host.minor
+    staged.licences = trees.licence_texts(source.licences, workspace)
     staged.licences |= header_licences(minor, cache)
     staged.inputs += [Input.of(source.archive)] if source.archive else []
-    for item in dependencies:
+    for item in trees.dependencies(target):
         staged.inputs.append(Input.of(item.archive, item.name, item.licence))
-        texts = trees.licence_texts(item.licences, repositories[item.name], f"{item.name}-")
+        repository = trees.repository(target, item, cache)
+        texts = trees.licence_texts(item.licences, repository, f"{item.name}-")
         if item.licences and not texts:
             cache.progress.warn(f"No file of the dependency {item.name} matches its `licences`.")
         staged.licences |= texts
     staged.inputs.append(Input.of(headers_pin(minor)))
-    return staged
 
 
 def _tools(source: Source, cache: Cache) -> _Tools:
