@@ -38,6 +38,7 @@ class WheelChange(Strict, frozen=True):
 class _WheelFile(Strict, frozen=True):
     format: Literal[1]
     changes: tuple[WheelChange, ...] = field(name="change", default=())
+    last_wheels: tuple[str, ...] = ()
 
 
 def folder_of(target: Target) -> Path:
@@ -57,6 +58,11 @@ def changes_for(target: Target) -> list[WheelChange]:
     own = version_key(target.host.minor)
     every = (change for changes in stated for change in changes)
     return [one for one in every if version_key(one.since) <= own <= version_key(one.until)]
+
+
+def last_wheels() -> tuple[str, ...]:
+    """For packages that have left Windows, the requirement that their wheels for it meet."""
+    return load(RECIPES / FILE, _WheelFile).last_wheels
 
 
 def upstream_pins(target: Target) -> list[Pin]:

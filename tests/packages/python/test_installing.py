@@ -21,7 +21,8 @@ from wheel.wheelfile import WheelFile
 
 from oplink import files
 from oplink.hosts.python_packages import install
-from oplink.packages.python.installing import install_lines, pins_to_change
+from oplink.packages.python.installing import install_lines
+from oplink.packages.python.pins import pins_to_change
 from oplink.projects.python.read import PythonProject
 from oplink.shell import command_lines
 
@@ -38,6 +39,8 @@ version = "0"
 requires-python = ">=3.11,<4"
 dependencies = [{dependencies}]
 """
+GCS = "tensorflow-io-gcs-filesystem"
+FOR_WINDOWS = "--platform win_amd64 --target unused"
 PDM = ("pdm==2.29.4", "hishel==1.4.0")  # it allows hishel 2, and fails with it
 ON_WINDOWS = {
     "tensorflow": "2.15.1",
@@ -68,10 +71,10 @@ def test_a_folder_s_name_stays_one_word(folder, tmp_path):
     assert line.splitlines() == command_lines([*PIP, folder, "tensorflow-text==" + VERSION])
 
 
-def pins(folder, name, text, python="3.13"):
+def pins(folder, name, text, python="3.13", more=()):
     """What a project of one file is told to change, for a wheel with these requirements."""
     required = ["numpy<2.6", "typeguard (<3.0.0,>=2.7)", 'old<1; python_version < "3.12"']
-    required.append("tool<1; extra == 'tests'")
+    required += ["tool<1; extra == 'tests'", *more]
     wheel = folder / THREE[1].name
     with WheelFile(wheel, "w") as archive:
         archive.writestr(
@@ -117,6 +120,52 @@ def test_each_tool_s_pin_is_changed_in_its_own_syntax(name, text, new, tmp_path)
     assert found.endswith(f": {new}")
 
 
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("", ['In Pipfile, under [packages]: numpy = "<2.6"']),
+        ('numpy = "*"', ['In Pipfile, line 2, in place of numpy: numpy = "<2.6"']),
+        ('numpy = ">=2"', ['In Pipfile, line 2, in place of numpy>=2: numpy = ">=2,<2.6"']),
+        ('numpy = "==2.4.6"', []),
+    ],
+)
+def test_a_pipfile_gets_the_wheels_upper_limits(entry, expected, tmp_path):
+    assert pins(tmp_path, "Pipfile", f"[packages]\n{entry}") == expected
+
+
+OF_2_19 = [f'{GCS}<=0.31.0; sys_platform == "win32" and python_version < "3.12"']
+
+
+@pytest.mark.parametrize(
+    ("pin", "python", "required", "new"),
+    [
+        ("==0.37.1", "3.11", OF_2_19, "<=0.31.0"),
+        ("==0.37.1", "3.12", OF_2_19, "==0.37.1; sys_platform != 'win32'"),
+        ("==0.37.1", "3.11", [], "==0.37.1; sys_platform != 'win32'"),
+        ("==0.31.0", "3.12", [], "==0.31.0; sys_platform != 'win32'"),
+        ("", "3.13", [], "; sys_platform != 'win32'"),
+        ("==0.31.0", "3.11", [], None),
+        ("==0.37.1; python_version < '3.12'", "3.13", [], None),
+        ("==0.37.1; sys_platform != 'win32'", "3.13", [], None),
+    ],
+)
+def test_a_pin_with_no_wheel_for_windows_is_named(pin, python, required, new, tmp_path):
+    expected = [f"In requirements.txt, line 1, in place of {GCS}{pin}: {GCS}{new}"] if new else []
+    assert pins(tmp_path, "requirements.txt", GCS + pin, python, required) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "table"), [("pyproject.toml", "tool.poetry.dependencies"), ("Pipfile", "packages")]
+)
+@pytest.mark.parametrize("pin", ["*", "==0.37.1"])
+def test_a_table_keeps_such_a_pin_for_the_other_systems(name, table, pin, tmp_path):
+    table = f'[{table}]\nnumpy = "<2"'
+    (found,) = pins(tmp_path, name, f'{table}\n{GCS} = "{pin}"')
+    new = found.rpartition(": ")[2]
+    assert tomllib.loads(new) == {GCS: {"version": pin, "markers": "sys_platform != 'win32'"}}
+    assert pins(tmp_path, name, f"{table}\n{new}") == []
+
+
 @pytest.fixture(scope="module")
 def wheel_for(tmp_path_factory):
     @functools.cache
@@ -154,6 +203,16 @@ def test_packages_that_need_it_resolve(minor, python, package, wheel_for, tmp_pa
 def test_the_oldest_resolves_on_each_python(python, wheel_for, tmp_path):
     found = resolved(python, wheel_for("2.11"), tmp_path)
     assert (found["tensorflow-intel"][:5], found["numpy"][:2]) == ("2.11.", "1.")
+
+
+@pytest.mark.real
+def test_a_pin_with_no_wheel_resolves_only_once_it_is_changed(wheel_for, tmp_path):
+    wheel, pin = wheel_for("2.22"), f"{GCS}==0.37.1"
+    with pytest.raises(subprocess.CalledProcessError):
+        resolved("3.12", wheel, tmp_path, pin)
+    (tmp_path / "requirements.txt").write_text(pin)
+    (new,) = pins_to_change([wheel], PythonProject(tmp_path), "3.12")
+    assert GCS not in resolved("3.12", wheel, tmp_path, new.text)
 
 
 def placed(folder, *wheels):
@@ -245,6 +304,28 @@ def test_pdm_takes_them(wheels, tmp_path):
     run(linux_python(*PDM), tmp_path, commands.splitlines()[0])
     packages = tomllib.loads((tmp_path / "pdm.lock").read_text("utf-8"))["package"]
     assert {tmp_path / one["path"] for one in packages if "path" in one} == set(wheels)
+
+
+@pytest.mark.real
+@pytest.mark.exhaustive
+def test_pipenv_locks_what_the_pip_line_can_keep(wheel_for, tmp_path):
+    """With TensorFlow 2.14.0 alone, it would lock NumPy 2, and each sync would bring that back."""
+    wheels, pipfile = placed(tmp_path, wheel_for("2.14")), tmp_path / "Pipfile"
+    pipfile.write_text('[packages]\ntensorflow = "==2.14.0"\n')
+    limits = [one.text for one in pins_to_change(wheels, PythonProject(tmp_path), "3.11")]
+    entries, command = lines("pipenv", wheels, tmp_path)
+    pipfile.write_text("".join([pipfile.read_text(), *limits, entries]))
+    own = {"PIPENV_IGNORE_VIRTUALENVS": "1", "PIPENV_VENV_IN_PROJECT": "1"}
+    pipenv = linux_python("pipenv==2026.14.2", base="3.11")
+    run(pipenv, tmp_path, "pipenv lock", PIPENV_CACHE_DIR=str(tmp_path / "cache"), **own)
+    lock = json.loads((tmp_path / "Pipfile.lock").read_bytes())["default"]
+    theirs = lock.pop("tensorflow-text")
+    assert (theirs["version"], theirs["markers"]) == ("==2.14.0", "sys_platform != 'win32'")
+
+    del lock[GCS]  # a lock that is made on Linux has a release that Windows lacks
+    found = resolved("3.11", wheels[0], tmp_path, *(name + lock[name]["version"] for name in lock))
+    assert found.items() >= versions(wheels).items()
+    run(pipenv, tmp_path, f"{command} --dry-run --no-deps {FOR_WINDOWS}", **own)
 
 
 @pytest.mark.real

@@ -1,26 +1,22 @@
 """The lines that install the wheels. None of them lets a resolver take another in their place."""
 
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import parse_wheel_filename
 
-from oplink.cache import archives
 from oplink.catalog import records
 from oplink.catalog.hosts import version_key
 from oplink.hosts.python_packages import python_of
 from oplink.packages.packing import Packed, Packing
-from oplink.packages.paste import Paste, seen_from, shown
-from oplink.packages.python.requirements import wheel_metadata
-from oplink.projects.python import pyproject, wants
+from oplink.packages.paste import Paste, seen_from
+from oplink.packages.python.pins import ELSEWHERE, pins_to_change
+from oplink.projects.python import pyproject
 from oplink.projects.python.read import PythonProject
-from oplink.projects.text_file import existing, read_text
+from oplink.projects.text_file import existing
 from oplink.shell import command_lines
 
 _WINDOWS = "sys_platform == 'win32'"
@@ -35,7 +31,7 @@ class _Wheel:
         self.path = path
         self.in_project = (seen_from(path.parent, project) / path.name).as_posix()
         self.toml_path = json.dumps(self.in_project, ensure_ascii=False)
-        self.others, self.their_version = "sys_platform != 'win32'", f"=={self.version.public}"
+        self.others, self.their_version = ELSEWHERE, f"=={self.version.public}"
         # A release that is no TensorFlow's own is old. Other systems may need a later one, and
         # have none for a new Python.
         if ".tf" in str(self.version):
@@ -130,44 +126,10 @@ def install_lines(wheels: Sequence[Path], tool: str | None, folder: Path | None)
     return TOOLS.get(tool or "", TOOLS["pip"])([_Wheel(one, folder) for one in wheels], folder)
 
 
-def _overlap(pinned: str, needed: SpecifierSet) -> bool:
-    """If two ranges share a version, they share one at or just above a bound."""
-    both = needed & pinned
-    bounds = ["0", *(one.version.removesuffix(".*") for one in both)]
-    return any(both.contains(one + more, True) for one in bounds for more in ("", ".0.0.1"))
-
-
-def pins_to_change(wheels: Sequence[Path], project: PythonProject, python: str) -> Iterator[Paste]:
-    """The project's own requirements that leave no version which the wheels can take."""
-    needed: list[Requirement] = []
-    for wheel in wheels:
-        with archives.open_zip(wheel) as archive:
-            needed += map(Requirement, wheel_metadata(archive).get_all("Requires-Dist", []))
-        if project.tool in ("pip", "uv-pip"):  # the other tools' lines replace these
-            needed.append(Requirement("{}=={}".format(*parse_wheel_filename(wheel.name))))
-    for want in project.asked_for({canonicalize_name(one.name) for one in needed}):
-        for one in (one for one in needed if canonicalize_name(one.name) == want.name):
-            marker = str(one.marker or "")
-            holds = python in want.pythons & wants.pythons_of(marker, want.place)
-            fits = any(_overlap(pinned, one.specifier) for pinned in want.ranges)
-            if holds and not fits and "extra" not in marker:
-                yield _in_place_of(want, str(one.specifier).partition("+")[0], project.folder)
-
-
-def _in_place_of(want: wants.Want, versions: str, folder: Path) -> Paste:
-    file, line = want.place.file, want.place.line
-    where = f"In {shown(file, folder)}" + (f", line {line}" if line else "")
-    written = read_text(file).split("\n")[line - 1] if line else ""
-    in_a_table = re.match(r"""["']?([\w.-]+)["']? *= *["'{\[]""", written)
-    as_key = in_a_table and canonicalize_name(in_a_table[1]) == want.name
-    new = f'{want.name} = "{versions}"' if as_key else f"{want.name}{versions}"
-    return Paste(f"{where}, in place of {want.name}{' or '.join(want.ranges)}", f"{new}\n")
-
-
 def lines_to_paste(packed: Sequence[Packed], packing: Packing) -> list[Paste]:
     wheels, project = [one.paths[0] for one in packed if one.artifact], packing.project
     if not (wheels and project):
         return install_lines(wheels, None, None) if wheels else []
     python = python_of(packing.targets[packed[0].manifest.name].host)
-    pins = dict.fromkeys(pins_to_change(wheels, PythonProject(project.path), python))
+    pins = pins_to_change(wheels, PythonProject(project.path), python)
     return [*pins, *install_lines(wheels, project.tool, project.folder)]
