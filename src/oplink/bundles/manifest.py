@@ -12,7 +12,8 @@ from oplink.catalog.targets import Route, Target
 from oplink.catalog.traits import TRAITS, Traits
 from oplink.errors import InputError
 from oplink.routes.guest.info import GuestInfo
-from oplink.routes.provenance import PYTHON_EXTENSION, Input, Kernels, Omission, Sha256
+from oplink.routes.provenance import PYTHON_EXTENSION, Kernels, Omission, Sha256
+from oplink.routes.provenance import Input as Input
 
 FILE = "manifest.json"
 FIRST_RELEASE = "0.1.0"

@@ -14,7 +14,9 @@ from oplink.cache import archives, conda, tars
 from oplink.cache.store import Cache
 from oplink.catalog.lookup import RECIPE_FILE
 from oplink.catalog.pin import Pin
+from oplink.catalog.targets import Target
 from oplink.errors import InputError
+from oplink.resources import PATCHES
 
 BAZELRC = ".bazelrc"
 _FIX = "Check the recipe's `archive`, and delete the file to download it again."
@@ -123,3 +125,20 @@ def copy(source: Path, folder: Path, skip: Iterable[Path]) -> None:
                 shutil.copyfile(source / path, folder / path)
                 if os.access(source / path, os.X_OK):
                     (folder / path).chmod(0o755)
+
+
+def recipe_file(target: Target, name: str) -> Path:
+    """A patch or a BUILD file that the target's recipe names."""
+    places = [target.folder / "patches" / name, PATCHES / name]
+    if not (found := next(filter(Path.is_file, places), None)):
+        raise InputError(f"The file {name} does not exist.", f"Put it at {places[0]}.")
+    return found
+
+
+def apply_patches(target: Target, names: Sequence[str], folder: Path, cache: Cache) -> None:
+    for name in names:
+        from oplink.cache.patches import apply_patch  # slow to import, and most ops have no patch
+
+        patch = recipe_file(target, name)
+        with cache.progress.step(f"Apply {patch.name}"):
+            apply_patch(patch, folder)

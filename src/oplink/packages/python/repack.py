@@ -19,9 +19,10 @@ from oplink import __version__, files
 from oplink.binary.pe import Image
 from oplink.bundles import sbom
 from oplink.bundles.finished import Bundle
-from oplink.bundles.manifest import Library, Manifest, Support, missing_libraries
+from oplink.bundles.manifest import Input, Library, Manifest, Support, missing_libraries
 from oplink.bundles.pack import Member, write_zip
 from oplink.cache import archives
+from oplink.cache.sources import apply_patches
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, minor
 from oplink.catalog.pin import Pin
@@ -32,8 +33,6 @@ from oplink.packages import packing
 from oplink.packages.java.pom import Artifact
 from oplink.packages.packing import Packed, Packing
 from oplink.packages.python.requirements import drops, requirements, wheel_metadata
-from oplink.routes.provenance import Input
-from oplink.routes.source.trees import apply_patches
 
 TAG = "py3-none-win_amd64"
 _HERE = Path(__file__).parent

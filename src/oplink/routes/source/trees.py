@@ -8,8 +8,6 @@ from oplink.cache import sources
 from oplink.cache.store import Cache
 from oplink.catalog.source import Source, SourceDependency
 from oplink.catalog.targets import Target
-from oplink.errors import InputError
-from oplink.resources import PATCHES
 from oplink.toolchains.bazel_workspace import add_default_build, make_repository
 
 
@@ -26,7 +24,7 @@ def dependencies(target: Target) -> list[SourceDependency]:
 def recipe_files(target: Target) -> list[Path]:
     """The patches and BUILD files that the target's recipe names."""
     names = [name for item in dependencies(target) for name in _file_names(item)]
-    return [_find(target, name) for name in (*source_of(target).patches, *names)]
+    return [sources.recipe_file(target, name) for name in (*source_of(target).patches, *names)]
 
 
 def fill_workspace(target: Target, workspace: Path, skip: Iterable[Path], cache: Cache) -> None:
@@ -37,7 +35,7 @@ def fill_workspace(target: Target, workspace: Path, skip: Iterable[Path], cache:
         sources.unpack(cache.fetch(source.archive), workspace, source.keep, source.archive.commit)
     else:
         sources.copy(target.folder, workspace, skip)
-    apply_patches(target, source.patches, workspace, cache)
+    sources.apply_patches(target, source.patches, workspace, cache)
     add_default_build(workspace, source.targets)
 
 
@@ -48,10 +46,12 @@ def repository(target: Target, dependency: SourceDependency, cache: Cache) -> Pa
     def make(folder: Path) -> None:
         with cache.progress.step(f"Unpack {dependency.name}"):
             sources.unpack_pin(pin, folder, dependency.keep, dependency.root, cache)
-        apply_patches(target, dependency.patches, folder, cache)
-        make_repository(folder, _find(target, dependency.build) if dependency.build else None)
+        sources.apply_patches(target, dependency.patches, folder, cache)
+        make_repository(
+            folder, sources.recipe_file(target, dependency.build) if dependency.build else None
+        )
 
-    read = [files.sha256(_find(target, name)) for name in _file_names(dependency)]
+    read = [files.sha256(sources.recipe_file(target, name)) for name in _file_names(dependency)]
     chosen = (dependency.root, dependency.keep, bool(dependency.build))
     return cache.folder("repos", files.key(pin.digest, pin.file_name, chosen, read), make)
 
@@ -67,21 +67,3 @@ def licence_texts(patterns: Sequence[str], folder: Path, prefix: str = "") -> di
 
 def _file_names(dependency: SourceDependency) -> list[str]:
     return [*dependency.patches, *([dependency.build] if dependency.build else [])]
-
-
-def _find(target: Target, name: str) -> Path:
-    places = [target.folder / "patches" / name, PATCHES / name]
-    if not (found := next(filter(Path.is_file, places), None)):
-        raise InputError(f"The file {name} does not exist.", f"Put it at {places[0]}.")
-    return found
-
-
-def apply_patches(target: Target, names: Sequence[str], folder: Path, cache: Cache) -> None:
-    for name in names:
-        from oplink.routes.source.patch import (
-            apply_patch,  # slow to import, and most ops have no patch
-        )
-
-        patch = _find(target, name)
-        with cache.progress.step(f"Apply {patch.name}"):
-            apply_patch(patch, folder)

@@ -6,9 +6,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from unidiff.patch import PatchSet
 
+from oplink.cache.patches import apply_patch
 from oplink.errors import CompileError
 from oplink.resources import PATCHES
-from oplink.routes.source.patch import apply_patch
 
 HEAD = "--- a/f.txt\n+++ b/f.txt\n"
 CHANGE = HEAD + "@@ -1,3 +1,3 @@\n one\n-two\n+2\n three\n"
