@@ -1,6 +1,6 @@
-"""Imports TensorFlow and then some modules, and gives each one's share of TensorFlow's time.
+"""Imports TensorFlow and then one module, and gives the processor time of each in seconds.
 
-usage: import_times.py RESULT.json MODULE...
+usage: import_times.py RESULT.json MODULE
 """
 
 import importlib
@@ -20,7 +20,5 @@ def seconds(module: str) -> float:
 tensorflow = seconds("tensorflow")
 # Upstream's tensorflow-io would register its file systems, which may reach for the network.
 sys.modules["tensorflow"].experimental.register_filesystem_plugin = lambda _: None
-Path(sys.argv[1]).write_text(
-    json.dumps({name: seconds(name) / tensorflow for name in sys.argv[2:]})
-)
+Path(sys.argv[1]).write_text(json.dumps([tensorflow, seconds(sys.argv[2])]))
 os._exit(0)

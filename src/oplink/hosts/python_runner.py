@@ -20,9 +20,15 @@ def interpreter(
     host: Host, machine: Machine, cache: Cache, more: Sequence[Path] = ()
 ) -> tuple[Path, Machine]:
     """python.exe, and a machine on which it imports the host's TensorFlow and what is in `more`."""
-    home = conda.unpacked([*tools().python_of(python_of(host)), *tools().vc_runtime], cache)
-    sites = [*more, installed([host.archives[WINDOWS]], cache)]
-    sites.append(installed(requirements_of(host), cache))
+    pinned = (installed(pins, cache) for pins in ([host.archives[WINDOWS]], requirements_of(host)))
+    return python_with([*more, *pinned], python_of(host), machine, cache)
+
+
+def python_with(
+    sites: Sequence[Path], version: str, machine: Machine, cache: Cache
+) -> tuple[Path, Machine]:
+    """That version's python.exe, and a machine on which it imports what is in `sites`."""
+    home = conda.unpacked([*tools().python_of(version), *tools().vc_runtime], cache)
     env = {
         "PYTHONHOME": machine.path(home),
         "PYTHONPATH": machine.path_list([*sites, SCRIPTS]),

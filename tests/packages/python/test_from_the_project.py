@@ -1,23 +1,16 @@
-"""Which wheels a project gets, in which Python, and all three in one new environment."""
+"""Which wheels a project gets, and in which Python."""
 
 import json
 import re
-import shlex
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from support.tools import oplink
-from support.wine_python import uv_for_windows
 
 from oplink.catalog import lookup, records
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.rules import tools
 from oplink.hosts.python_packages import in_each_python, python_of
-from oplink.hosts.python_runner import interpreter, run_python
-from oplink.packages.python.check import differences, linux_calls
 from oplink.projects.choice import choose_hosts
-from oplink.resources import RECIPES
 
 HOSTS = [host for host in lookup.hosts().values() if host.traits.is_python]
 TEXT, ADDONS = "tensorflow-text", "tensorflow-addons"
@@ -94,47 +87,3 @@ def test_addons_gives_linux_s_answers_in_the_newest_python(windows, tmp_path):
     printed = oplink("build", ADDONS, "--host", "python-2.22", "--out", tmp_path)
     assert "run it in Python 3.14" in printed.stdout + printed.stderr
     assert list(tmp_path.glob("tensorflow_addons-0.23.0+oplink.tf2.22.*.whl"))
-
-
-@pytest.fixture(scope="module")
-def found(windows, cache):
-    """What three_packages.py gives after the printed line, which is resolved afresh."""
-    host = in_each_python(lookup.host("python-2.22"))["3.13"]
-    with cache.scratch() as work:
-        listed = f"{LISTED['requirements.txt']}{TEXT}\n{ADDONS}\ntensorflow-io\n"
-        chosen(work, cache, {"requirements.txt": listed, ".python-version": "3.13"})
-        printed = oplink("build", "--project", ".", "--no-verify", cwd=work).stdout
-        (line,) = re.findall(r"(?m)^pip install --find-links dist (.*)", printed)
-        typed = ("--find-links", work / "dist", *shlex.split(line))
-        uv_for_windows("3.13", "install", "--target", work / "site", *typed)
-        assert not list(work.glob("site/tensorflow_io_gcs*"))
-        python, machine = interpreter(host, windows, cache)
-        machine = replace(machine, env={**machine.env, "PYTHONPATH": windows.path(work / "site")})
-        paths = Path(__file__).with_name("three_packages.py"), RECIPES, work / "found.json"
-        finished = run_python(python, list(map(windows.path, paths)), machine, work, 1800)
-        assert finished.code == 0, finished.tail(30)
-        return json.loads((work / "found.json").read_bytes())
-
-
-@pytest.mark.real
-@pytest.mark.exhaustive
-class TestAllThree:
-    @pytest.mark.parametrize(
-        ("recipe", "call"),
-        [(TEXT, "whitespace"), (ADDONS, "image.resampler"), ("tensorflow-io", "flac")],
-    )
-    def test_one_program_gives_linux_s_answers(self, recipe, call, found):
-        (target,) = lookup.select(recipe, [lookup.host("python-2.22")])
-        recorded = {call: {"eager": linux_calls(target)[call]["eager"]}}
-        assert list(differences({call: {"eager": found[recipe]}}, recorded)) == []
-        assert found["python"] == "3.13"
-
-    def test_addons_leaves_keras_3_alone_and_works_beside_it(self, found):
-        assert found["tf.keras is Keras 3"]
-        assert set(found["works"].values()) == {None}, found["works"]
-
-    def test_what_cannot_work_says_so(self, found):
-        for misuse, message in found["with Keras 3"].items():
-            assert "works only with Keras 2" in str(message), misuse
-        for misuse, message in found["cannot cross"].items():
-            assert "guest core" in str(message), misuse

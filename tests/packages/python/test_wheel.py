@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import zipfile
-from dataclasses import replace
 from importlib.metadata import Distribution
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from wheel.wheelfile import WheelFile
 from oplink import files
 from oplink.catalog import lookup
 from oplink.hosts.python_packages import install, installed, python_of
-from oplink.hosts.python_runner import interpreter, run_python
+from oplink.hosts.python_runner import interpreter, python_with, run_python
 from oplink.packages.python.check import differences, linux_calls
 
 HOST = "python-2.22"
@@ -106,8 +105,7 @@ def test_the_quick_start_and_a_saved_model_give_linux_s_ids(wheel, target, windo
         uv_for_windows(python_of(target.host), "install", "--target", work / "site", *typed)
         assert list(work.glob("site/tensorflow-2.22.*.dist-info"))
         let_rust_load(work / "site", windows, cache)
-        python, machine = interpreter(target.host, windows, cache)
-        machine = replace(machine, env={**machine.env, "PYTHONPATH": windows.path(work / "site")})
+        python, machine = python_with([work / "site"], python_of(target.host), windows, cache)
         paths = [SCRIPT, graph, work / "windows.json", work / "model"]
         finished = run_python(python, list(map(windows.path, paths)), machine, work, 1500)
         assert finished.code == 0, finished.tail(30)

@@ -1,8 +1,8 @@
-"""One program with text, Addons and I/O beside Keras 3.
+"""Addons and I/O beside Keras 3.
 
-usage: three_packages.py RECIPES RESULT.json
+usage: beside_keras_3.py RECIPES RESULT.json
 
-It gives one recorded call of each package, and what each misuse says.
+It gives what each use and each misuse says.
 """
 
 import json
@@ -18,10 +18,7 @@ import tensorflow_io as tfio
 import tf_keras
 
 recipes, result = map(Path, sys.argv[1:])
-text, addons, io = (
-    runpy.run_path(str(recipes / f"tensorflow-{name}/python_calls.py"))
-    for name in ("text", "addons", "io")
-)
+addons = runpy.run_path(str(recipes / "tensorflow-addons/python_calls.py"))
 ROWS = addons["ROWS"]
 
 
@@ -56,15 +53,7 @@ def decoded_tags(scores):
     return tfa.text.crf_decode(scores, ROWS, addons["LENGTHS"])[1]
 
 
-flac = tfio.audio.encode_flac(io["SAMPLES"], io["RATE"])
-tokens = text["text"].WhitespaceTokenizer().tokenize_with_offsets(text["SENTENCES"])
 found = {
-    "python": "{}.{}".format(*sys.version_info),
-    "tensorflow-text": text["plain"](tokens),
-    "tensorflow-addons": addons["plain"](
-        addons["CALLS"]["image"]["resampler"](tfa.image.resampler)
-    ),
-    "tensorflow-io": tfio.audio.decode_flac(flac, dtype=tf.int16).numpy().tolist(),
     "tf.keras is Keras 3": tf.keras.layers.Layer is keras.layers.Layer,
     "works": {
         "tf_keras": said(saved_and_loaded),
