@@ -116,9 +116,10 @@ def at_most(entries: Iterable[T], path: Path) -> list[T]:
 @contextmanager
 def parsing(path: Path, kind: str, *errors: type[Exception]) -> Iterator[None]:
     """Refuse a file that its parser refuses, or that is nested too deeply for the parser."""
+    refusals: tuple[type[Exception], ...] = (ValueError, RecursionError, MemoryError, *errors)
     try:
         yield
-    except (ValueError, RecursionError, MemoryError, *errors) as error:
+    except refusals as error:
         raise InputError(f"{path} is not valid as {kind}: {error}.", CORRECT_IT) from None
 
 
