@@ -4,13 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import product
-from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
-from oplink import files
 from oplink.bundles.finished import Bundle
 from oplink.bundles.manifest import HostInfo, Manifest
-from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host, Platform, minor
 from oplink.catalog.pin import Pin
 from oplink.errors import OplinkError, UsageError, suggest
@@ -20,7 +17,6 @@ from oplink.packages.packing import Packed, Packing
 from oplink.packages.paste import Paste
 
 Format = Literal["zip", "jar", "nupkg", "maven", "wheel"]
-FORMATS: tuple[Format, ...] = get_args(Format)
 Destination = tuple[Host | HostInfo, Platform]
 """What a bundle is for, which decides the formats that it can take."""
 
@@ -41,9 +37,9 @@ def named(names: Iterable[str]) -> tuple[Format, ...]:
     """The formats of these names, once each and in the usual order."""
     wanted = [name.strip().lower() for name in names]
     for name in wanted:
-        if name not in FORMATS:
-            raise UsageError(f"There is no format '{name}'.", suggest(name, FORMATS))
-    return tuple(name for name in FORMATS if name in wanted)
+        if name not in PACKAGERS:
+            raise UsageError(f"There is no format '{name}'.", suggest(name, PACKAGERS))
+    return tuple(name for name in PACKAGERS if name in wanted)
 
 
 def default_formats(build_tool: str | None, uses: Sequence[Destination]) -> tuple[Format, ...]:
@@ -76,21 +72,11 @@ def pins(formats: Sequence[Format]) -> list[Pin]:
     return java_packages.loader_pins() if need_java(formats) else []
 
 
-def prepare(formats: Sequence[Format], out: Path, cache: Cache, *settings: object) -> Path:
-    """Compile the Java loader before any build, as that may fail, and give the zips' folder.
-
-    Zips that the user does not want stay in the cache, which keeps the next run quick.
-    """
-    if need_java(formats):
-        java_packages.compile_loader(cache)
-    return out if "zip" in formats else cache.root / "bundles" / files.key(*settings)
-
-
 def package(
     bundles: Sequence[Bundle], formats: Sequence[Format], packing: Packing
 ) -> tuple[list[Bundle], list[Paste]]:
     """Write each bundle's packages, but for those that are up to date, and give the lines."""
-    check_formats(formats, [_use(bundle) for bundle in bundles])
+    check_formats(formats, [(one.manifest.host, one.manifest.platform) for one in bundles])
     done = {bundle.path: replace(bundle, packages=()) for bundle in bundles}
     hosts = dict.fromkeys(bundle.manifest.host.name for bundle in bundles)
     hosts_of: dict[Paste, dict[str, None]] = {}
@@ -98,7 +84,7 @@ def package(
     for host, wanted in product(hosts, formats):
         able = []
         for bundle in (one for one in bundles if one.manifest.host.name == host):
-            if reason := obstacle(wanted, *_use(bundle)):
+            if reason := obstacle(wanted, bundle.manifest.host, bundle.manifest.platform):
                 packing.cache.progress.warn(f"{bundle.manifest.name} gets no {wanted}. {reason}")
             else:
                 able.append(bundle)
@@ -125,10 +111,6 @@ def _lines(wanted: Format, packed: Sequence[Packed], packing: Packing) -> list[P
     except OplinkError as error:  # a file that had no say in the host must not fail the build
         packing.cache.progress.warn(f"{error.cause} The lines are not fitted to your project.")
         return list(write(packed, replace(packing, project=None)))
-
-
-def _use(bundle: Bundle) -> Destination:
-    return bundle.manifest.host, bundle.manifest.platform
 
 
 def _zips(bundles: Sequence[Bundle], _packing: Packing) -> list[Packed]:

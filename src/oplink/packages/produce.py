@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from oplink import files
 from oplink.bundles.build import build_all
 from oplink.bundles.core_bundle import build_core
 from oplink.bundles.finished import Bundle
@@ -15,6 +16,7 @@ from oplink.catalog.targets import WORST_FIRST, Route, Target
 from oplink.errors import LinkError, UsageError
 from oplink.packages import formats as packages
 from oplink.packages.formats import Format
+from oplink.packages.java import packager
 from oplink.packages.java.pom import Publisher
 from oplink.packages.packing import Packing
 from oplink.packages.paste import Paste
@@ -160,7 +162,10 @@ def _deliver(
     if delivery.publisher != Publisher() and not packages.need_java(formats):
         raise UsageError("--group and --homepage are for jars.", "Add --format maven.")
     packages.check_formats(formats, uses)
-    zips = packages.prepare(formats, out, cache, not verify, complete)
+    if packages.need_java(formats):
+        packager.compile_loader(cache)  # before any build, as it may fail
+    # Zips that the user does not want stay in the cache, which keeps the next run quick.
+    zips = out if "zip" in formats else cache.root / "bundles" / files.key(not verify, complete)
     built = [build_core(host, zips, cache, verify=verify) for host in cores]
     built += plan.build(Options(zips, verify, complete, choice.core))
     check = partial(_check_wheel, cache)
