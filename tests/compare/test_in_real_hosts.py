@@ -269,6 +269,37 @@ def test_the_ragged_and_sparse_inputs_of_tensorflow_1_agree(exported, tmp_path, 
     assert (found.ok, found.answered) == (True, 2)
 
 
+def guest_model(recipe, version, name, lines):
+    """A model whose op runs in a guest. `lines` gets its recorded inputs, and then a bad line."""
+    folder = RECIPES / recipe / "answers/guest" / version
+    cases = json.loads((folder / "answers.json").read_bytes())["cases"]
+    (texts,) = (case["inputs"][0]["values"] for case in cases if case["name"] == name)
+    return folder / name, saved(lines, [*texts, *texts, "bm90aGluZw"])
+
+
+@EXHAUSTIVE
+def test_a_project_that_ships_a_guest_decodes_flac_as_linux_does(models, tmp_path):
+    model, lines = guest_model("tensorflow-io", "0.31.0", "flac-loudness", tmp_path / "a.txt")
+    app = pasting.write(tmp_path / "app", {"pom.xml": POM})
+    args = "compare", model, "--inputs", lines, "--project", app
+    output = oplink(*args).stdout
+    assert "(tensorflow==2.11.1, tensorflow-io==0.31.0) on the 2 of 3 lines that got an" in output
+    pasting.paste(pasting.printed(output), app)
+
+    found = report(*args)
+    assert (found["ok"], found["answered"], found["reaches_library"]) == (True, 2, True)
+    assert found["packages"][0].startswith("oplink:tensorflow-io-tfjava-1.1.0-for-")
+    assert "first at line 3: INVALID_ARGUMENT: unable to read metadata" in found["notes"][0]
+
+
+@EXHAUSTIVE
+def test_a_forest_in_a_guest_predicts_as_in_tensorflow_1(models, tmp_path):
+    model, lines = guest_model("tensorflow-contrib", "1.15.5", "forest", tmp_path / "a.txt")
+    found = api.compare(model, lines, host="core-2.22.0", read_as="text", batch=5)
+    assert (found.ok, found.answered, found.refused, found.reaches_library) == (True, 24, 1, True)
+    assert found.reference == ("tensorflow==1.15.5",)
+
+
 def test_the_abort_of_linux_2_18_is_the_references_failure(exported, tmp_path):
     lines = saved(tmp_path / "lines.txt", ["is fine", "is " * 40_000, "the weather"])
     args = ("compare", exported / "fast", "--inputs", lines, "--host", "core-2.18.0", "--json")
