@@ -81,6 +81,8 @@ class Guest(Strict, frozen=True):
     left_out: tuple[LeftOutOps, ...] = ()
     own_kernels: dict[OpName, Literal["obtain_next", "scatter_add", "string_to_float"]] = {}
     """The ops that native/guest/own_kernels.cc runs in the host."""
+    input_checks: dict[OpName, Literal["not_empty", "nv12_frame", "yuy2_frame"]] = {}
+    """The ops whose inputs native/guest/input_checks.cc checks first."""
     without_references: tuple[LeftOut, ...] = ()
     """What is left out on a core whose C API gives a kernel no reference variable."""
 

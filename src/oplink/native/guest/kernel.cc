@@ -1,5 +1,6 @@
 // The one kernel of the host's that runs any node in the guest.
 #include "base/locks.h"
+#include "guest/input_checks.h"
 #include "guest/node.h"
 #include "guest/session.h"
 #include "guest/own_kernels.h"
@@ -10,7 +11,7 @@ namespace oplink::guest {
 class Kernel {
  public:
   Kernel(const GuestLibrary& library, TF_OpKernelConstruction* construction)
-      : node_(library, construction) {}
+      : node_(library, construction), check_(InputCheckNamed(node_.op->input_check)) {}
   Kernel(const Kernel&) = delete;
   ~Kernel() {
     if (session_) session_->Leave();
@@ -19,6 +20,7 @@ class Kernel {
   const char* op() const { return node_.op->name; }
 
   void Compute(TF_OpKernelContext* call, const HostStatus& host) {
+    if (check_) check_(call, host);
     Session& session = SessionOf(call);
     const GuestStatus status;
     std::vector<OwnedHandle> outputs = Execute(session, call, host, status);
@@ -76,6 +78,7 @@ class Kernel {
   }
 
   const HostNode node_;
+  const InputCheck check_;
   SRWLOCK lock_;
   Session* session_ = nullptr;
 };

@@ -18,7 +18,8 @@ struct GuestArgument {
 struct GuestOp {
   const char* name;
   int is_stateful;
-  const char* own_kernel;  // empty, unless one of own_kernels.cc runs the op
+  const char* own_kernel;   // empty, unless one of own_kernels.cc runs the op
+  const char* input_check;  // empty, unless one of input_checks.cc comes first
   const struct GuestAttr* attrs;
   const struct GuestArgument* inputs;
   const struct GuestArgument* outputs;

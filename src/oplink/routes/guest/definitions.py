@@ -29,6 +29,7 @@ def table(ops: Sequence[Any], guest: Guest, core_file: str, file: str | None, av
             _text(op.name),
             int(op.is_stateful),
             _text(guest.own_kernels.get(op.name, "")),
+            _text(guest.input_checks.get(op.name, "")),
             _array("GuestAttr", (map(_text, (_attr(a), a.name, a.type)) for a in op.attr)),
             _array("GuestArgument", map(_argument, op.input_arg)),
             _array("GuestArgument", map(_argument, op.output_arg)),
