@@ -21,6 +21,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import with_servers
+
 CASES = Path(__file__).resolve().parent / "cases"
 ROOT = CASES.parent.parent
 RECIPES = ROOT / "recipes"
@@ -51,6 +53,7 @@ class Environment:
     requirements: list[str]
     package: str | None = None
     folder: str | None = None
+    servers: bool = False
 
 
 def select(selector: str) -> list[tuple[Environment, str]]:
@@ -114,8 +117,10 @@ def record(environment: Environment, version: str) -> Path:
         python = create_environment(environment, subject, Path(scratch, "venv"))
         answers = Path(scratch, "answers")
         answers.mkdir()
+        beside = with_servers.launcher() if environment.servers else []
+        script = CASES / f"{environment.recipe}.py"
         subprocess.run(
-            [python, CASES / f"{environment.recipe}.py", answers, *subject, environment.tensorflow],
+            [*beside, python, script, answers, *subject, environment.tensorflow],
             cwd=scratch,
             env=os.environ | CASE_VARIABLES,
             check=True,

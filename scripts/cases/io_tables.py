@@ -178,3 +178,40 @@ def plain_files(ops: Any) -> Any:
 def parse_text(ops: Any) -> Any:
     matched, groups = ops.io_re2_full_match(["a=1", "東京=22", "none"], "(.+)=([0-9]+)")
     return (matched, as_numbers(groups), *ops.io_decode_libsvm(["1 1:3.5", "2 0:7"], 5))
+
+
+@cases.of(LIBRARY, eagerly=True)
+def write_text(ops: Any) -> Any:
+    run = InOrder()
+    with tf.control_dependencies([tf.io.write_file("items.txt", "")]):
+        items = run(ops.io_text_output_sequence, "items.txt")
+    run(ops.io_text_output_sequence_set_item, items, 1, "東京")
+    run(ops.io_text_output_sequence_set_item, items, 0, "Grüße")
+    run(tf.io.read_file, "items.txt")
+    writer = run(ops.io_file_init, "synced.txt")
+    run(ops.io_file_call, ["one"], False, writer)
+    run(ops.io_file_sync, writer)
+    run(tf.io.read_file, "synced.txt")
+    return run.outputs()
+
+
+@cases.of(LIBRARY, eagerly=True)
+def bigtable_rows(ops: Any) -> Any:
+    run = InOrder()
+    between = run(ops.bigtable_row_range, "b", True, "q", False)
+    prefixed = run(ops.bigtable_prefix_row_range, prefix="p")
+    for rows in (between, prefixed, run(ops.bigtable_empty_row_range)):
+        run(ops.bigtable_print_row_range, rows)
+    chosen = run(ops.bigtable_empty_row_set)
+    for key in ("a", "c"):
+        run(ops.bigtable_row_set_append_row, chosen, row_key=key)
+    run(ops.bigtable_row_set_append_row_range, chosen, prefixed)
+    run(ops.bigtable_print_row_set, chosen)
+    run(ops.bigtable_print_row_set, run(ops.bigtable_row_set_intersect, chosen, between))
+    return run.outputs()
+
+
+@cases.of(LIBRARY)
+def bigtable_filters(ops: Any) -> Any:
+    filters = ops.bigtable_latest_filter(), ops.bigtable_timestamp_range_filter(1000, 2**40)
+    return list(map(ops.bigtable_print_filter, filters))

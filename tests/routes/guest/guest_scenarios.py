@@ -5,7 +5,6 @@ usage: guest_scenarios.py FOLDER SCENARIO...
 FOLDER holds setup.json, and gets SCENARIO.json for each scenario.
 """
 
-import ctypes
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +22,6 @@ from c_api import (
     STRING,
     Eager,
     Graph,
-    Pointer,
     Session,
     Tensor,
     Type,
@@ -32,22 +30,12 @@ from c_api import (
     heap_in_use,
     kernel32,
     tf,
+    threads_now,
 )
 
 FOLDER = Path(sys.argv[1])
 SETUP = json.loads((FOLDER / "setup.json").read_bytes())
 MOVE_LEFT = [1, 0, 1, 0, 1, 0, 0, 0]
-
-
-def threads_now():
-    kernel32.CreateToolhelp32Snapshot.restype = Pointer
-    snapshot, entry, count = kernel32.CreateToolhelp32Snapshot(4, 0), (ctypes.c_uint32 * 7)(28), 0
-    more = kernel32.Thread32First(snapshot, entry)
-    while more:
-        count += entry[3] == kernel32.GetCurrentProcessId()
-        more = kernel32.Thread32Next(snapshot, entry)
-    kernel32.CloseHandle(snapshot)
-    return count
 
 
 def ensemble():

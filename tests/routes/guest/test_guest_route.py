@@ -9,7 +9,9 @@ from support.tools import manifest_of, oplink
 
 from oplink.bundles.finished import unpack_libraries
 from oplink.catalog import lookup, records
+from oplink.catalog.answers import Answers
 from oplink.catalog.hosts import WINDOWS
+from oplink.catalog.strict import load
 from oplink.errors import InputError
 from oplink.hosts import provide
 from oplink.hosts.plan import follow, load_step
@@ -40,8 +42,16 @@ def test_every_op_of_the_wheel_is_shipped_or_in_the_core_or_left_out_by_name(tar
 
 @each_recipe
 def test_every_shipped_op_is_run_by_a_recorded_case(target):
-    answered = (case for case in target.answers.cases if case.graph and case.error is None)
-    run = set().union(*(ops_of(case, target.answers_folder) for case in answered))
+    recorded = {target.answers_folder: target.answers}
+    for path in target.answers_folder.glob("outside/answers.json"):
+        recorded[path.parent] = load(path, Answers)
+    run = {
+        op
+        for folder, answers in recorded.items()
+        for case in answers.cases
+        if case.graph and case.error is None
+        for op in ops_of(case, folder)
+    }
     assert set(shipped(target)) <= run
 
 

@@ -234,6 +234,17 @@ def heap_in_use():
     return total
 
 
+def threads_now():
+    kernel32.CreateToolhelp32Snapshot.restype = Pointer
+    snapshot, entry, count = kernel32.CreateToolhelp32Snapshot(4, 0), (ctypes.c_uint32 * 7)(28), 0
+    more = kernel32.Thread32First(snapshot, entry)
+    while more:
+        count += entry[3] == kernel32.GetCurrentProcessId()
+        more = kernel32.Thread32Next(snapshot, entry)
+    kernel32.CloseHandle(snapshot)
+    return count
+
+
 def error_of(function, *args, **options):
     try:
         function(*args, **options)
