@@ -90,7 +90,8 @@ def test_the_printed_line_leads_to_linux_s_answers(project, place, windows, cach
 
 class TestAllThree:
     @pytest.fixture(scope="class")
-    def new(self, windows, cache):
+    @classmethod
+    def new(cls, windows, cache):
         host = lookup.host("python-2.22")
         with (
             printed_line(host, cache) as line,
@@ -100,7 +101,8 @@ class TestAllThree:
             yield made
 
     @pytest.fixture(scope="class")
-    def found(self, new):
+    @classmethod
+    def found(cls, new):
         return new.result(new.python, PROGRAM.with_name("beside_keras_3.py"))
 
     def test_one_program_gives_linux_s_answers(self, new):
