@@ -178,7 +178,7 @@ def test_an_installed_copy_makes_the_same_bytes_anywhere_offline(cache, tmp_path
     oplink("fetch", *SMALL[1:], "--no-verify")
     oplink(*args, tmp_path / "first")
 
-    pip = [sys.executable, "-m", "uv", "--native-tls", "pip", "install", "-q", "--no-deps"]
+    pip = [sys.executable, "-m", "uv", "pip", "install", "-q", "--no-deps"]
     subprocess.run(
         [*pip, "--python", sys.executable, "--target", tmp_path / "site", ROOT], check=True
     )
