@@ -68,7 +68,7 @@ def _proven_status(target: Target) -> str:
 
     They do so for the adapter too, which asks only for the C API that they all share.
     """
-    own_only = target.host.traits.in_catalog and bool(target.guest or not target.rule.adapts)
+    own_only = target.host.traits.in_catalog and not target.rule.adapts
     if own_only or target.name in records.targets():
         return target.status
     return _best_statuses().get(_kin(target), NEVER_BUILT)

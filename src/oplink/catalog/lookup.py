@@ -17,7 +17,7 @@ from oplink.catalog.hosts import (
 )
 from oplink.catalog.recipes import Recipe, Release
 from oplink.catalog.strict import load
-from oplink.catalog.targets import NEVER_BUILT, ROUTES, Route, Target, routes
+from oplink.catalog.targets import ROUTES, Route, Target, routes
 from oplink.errors import InputError, UsageError, suggest
 from oplink.resources import RECIPES
 
@@ -144,16 +144,10 @@ def select(
                 f"{wanted} does not fit {one.name} (TensorFlow {one.tensorflow}) on {platform}.",
                 f"An op library fits one minor version of TensorFlow. It fits: {others}.",
             )
-        # A guest takes the place of another route only on a host where it has been built.
-        fitting = [t for t in fitting if not _is_untried_guest(t)] or fitting
         selected.append(
             max(fitting, key=lambda t: preference(t.route, t.host, recipe.name, t.release.version))
         )
     return list({target.name: target for target in selected}.values())
-
-
-def _is_untried_guest(target: Target) -> bool:
-    return bool(target.guest) and target.in_catalog and target.status == NEVER_BUILT
 
 
 def preference(route: Route, host: Host, recipe: str, version: str) -> tuple[object, ...]:
