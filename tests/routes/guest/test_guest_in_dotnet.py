@@ -30,5 +30,5 @@ def test_the_example_predicts_with_a_forest_of_tensorflow_1(windows, cache, tmp_
     succeeded(programs.dotnet_sdk(["build", app, "--output=out"], tmp_path, cache))
     model = windows.path(target.answers_folder / case.model)
     printed = succeeded(programs.windows_dotnet(["out/App.dll", model], tmp_path, windows, cache))
-    (line,) = (line for line in printed.splitlines() if line.startswith("probabilities: "))
+    (line,) = (line for line in printed.splitlines() if line.startswith("scores: "))
     assert list(map(float, line.split()[1:])) == pytest.approx(case.outputs[0].values)
