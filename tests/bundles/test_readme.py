@@ -2,7 +2,7 @@ import pytest
 from support import bundles
 
 from oplink.bundles.readme import readme
-from oplink.routes.provenance import Omission
+from oplink.catalog.provenance import Omission
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 from support import bundles
 
-from oplink.routes.provenance import Input
+from oplink.catalog.provenance import Input
 
 
 def sbom_of(bundle):

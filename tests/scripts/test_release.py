@@ -14,6 +14,7 @@ from oplink.bundles import manifest as manifests
 from oplink.bundles.listing import entries
 from oplink.catalog.hosts import PLATFORMS, WINDOWS, minor
 from oplink.catalog.lookup import host
+from oplink.catalog.provenance import PYTHON_EXTENSION, Omission
 from oplink.cli.main import invoke
 from oplink.errors import InputError, RunError, UsageError
 from oplink.packages.dotnet import nupkg
@@ -21,7 +22,6 @@ from oplink.packages.formats import obstacle
 from oplink.packages.java import jar
 from oplink.packages.java.pom import pom
 from oplink.packages.python.repack import TAG, wheel_version
-from oplink.routes.provenance import PYTHON_EXTENSION, Omission
 
 NUMBER = "123456789"
 CATALOG = {entry.name: entry for entry in entries()}

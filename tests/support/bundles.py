@@ -13,12 +13,12 @@ from oplink.bundles.finished import Bundle, paperwork, write_bundle
 from oplink.bundles.manifest import HostInfo, Library, Manifest, Support, decode
 from oplink.bundles.pack import write_zip
 from oplink.cache.store import Cache
+from oplink.catalog.provenance import Input
 from oplink.errors import InputError
 from oplink.packages.formats import package
 from oplink.packages.java import jar
 from oplink.packages.java.pom import Artifact, Publisher
 from oplink.packages.packing import Packing, opened
-from oplink.routes.provenance import Input
 
 
 def sha256(data):

@@ -8,8 +8,8 @@ from support.bundles import altered, sha256
 from support.tools import oplink
 
 from oplink.catalog import lookup, records
+from oplink.catalog.provenance import Input
 from oplink.errors import InputError, RunError
-from oplink.routes.provenance import Input
 from oplink.runcheck.check import run_check
 from oplink.verify import verdict
 from oplink.verify.verdict import verify

@@ -13,6 +13,7 @@ from oplink.bundles.manifest import Library, Manifest, Support, known_faults
 from oplink.cache.store import Cache
 from oplink.catalog import records
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input, Omission
 from oplink.catalog.targets import NEVER_BUILT, Target
 from oplink.errors import InputError, LinkError, suggest
 from oplink.hosts import provide
@@ -20,7 +21,6 @@ from oplink.hosts.runners import runner_pins
 from oplink.routes import legacy
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.job import Chore, Job, Options, Staged
-from oplink.routes.provenance import Input, Omission
 from oplink.routes.table import route_of as route_of
 from oplink.runcheck.check import CORE, RunReport, run_check
 from oplink.toolchains.machine import machine_for, why_not

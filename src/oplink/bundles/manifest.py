@@ -7,13 +7,12 @@ import msgspec
 from msgspec import Meta, Struct
 
 from oplink.catalog.hosts import Kind, Name, Platform, Version, parse_version
+from oplink.catalog.provenance import PYTHON_EXTENSION, Input, Kernels, Omission, Sha256
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import Route, Target
 from oplink.catalog.traits import TRAITS, Traits
 from oplink.errors import InputError
 from oplink.routes.guest.info import GuestInfo
-from oplink.routes.provenance import PYTHON_EXTENSION, Kernels, Omission, Sha256
-from oplink.routes.provenance import Input as Input
 
 FILE = "manifest.json"
 FIRST_RELEASE = "0.1.0"

@@ -6,7 +6,7 @@ from typing import Any
 
 from oplink import __version__
 from oplink.bundles.manifest import Manifest, encode
-from oplink.routes.provenance import Input
+from oplink.catalog.provenance import Input
 
 FILE = "sbom.cdx.json"
 OWN_LICENCE = "Apache-2.0"

@@ -7,10 +7,10 @@ from typing import Protocol
 
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input, Kernels, Omission
 from oplink.catalog.targets import Target
 from oplink.hosts.cores import Core
 from oplink.routes.guest.info import GuestInfo
-from oplink.routes.provenance import Input, Kernels, Omission
 from oplink.runcheck.check import UserModel
 
 

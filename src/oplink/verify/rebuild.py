@@ -10,6 +10,7 @@ from oplink.bundles.finished import README, paperwork
 from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host
+from oplink.catalog.provenance import Input, Omission
 from oplink.catalog.targets import Target
 from oplink.errors import DownloadError
 from oplink.hosts import provide
@@ -18,7 +19,6 @@ from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.routes.adapter.dlls import known_broken
 from oplink.routes.core import route as core_route
 from oplink.routes.job import Job, Options, Staged, Subset
-from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
 from oplink.routes.source.route import add_paperwork
 from oplink.routes.table import route_of

@@ -19,13 +19,14 @@ from oplink import __version__, files
 from oplink.binary.pe import Image
 from oplink.bundles import sbom
 from oplink.bundles.finished import Bundle
-from oplink.bundles.manifest import Input, Library, Manifest, Support, missing_libraries
+from oplink.bundles.manifest import Library, Manifest, Support, missing_libraries
 from oplink.bundles.pack import Member, write_zip
 from oplink.cache import archives
 from oplink.cache.sources import apply_patches
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, minor
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input
 from oplink.catalog.python_wheels import WheelChange, changes_for, folder_of, upstream_pins
 from oplink.catalog.targets import Target
 from oplink.linking.libraries import library_name

@@ -8,6 +8,7 @@ from oplink import files
 from oplink.binary.pe import Image
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input, Kernels
 from oplink.catalog.python_wheels import upstream_pins
 from oplink.catalog.targets import Target
 from oplink.linking.libraries import Binary
@@ -21,7 +22,6 @@ from oplink.routes.adapter.dlls import (
 )
 from oplink.routes.adapter.unicode_tables import LICENCE, with_tables
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import Input, Kernels
 
 
 def prepare(target: Target, options: Options, cache: Cache) -> str:

@@ -3,12 +3,12 @@
 from oplink.cache import archives
 from oplink.cache.store import Cache
 from oplink.catalog.hosts import WINDOWS, Host, Natives
+from oplink.catalog.provenance import Input, Omission
 from oplink.hosts.cores import Core
 from oplink.hosts.java_natives import FOLDER, PURPOSES
 from oplink.linking.jni import check_methods
 from oplink.linking.linkcheck import check_files
 from oplink.routes.job import Staged
-from oplink.routes.provenance import Input, Omission
 
 
 def stage(host: Host, natives: Natives, core: Core, cache: Cache) -> Staged:

@@ -7,13 +7,13 @@ from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input
 from oplink.hosts.cores import Core
 from oplink.hosts.cut_core import CORE_FILE, companions
 from oplink.hosts.provide import core_pins
 from oplink.routes.core import java
 from oplink.routes.core.headers import c_headers
 from oplink.routes.job import Staged
-from oplink.routes.provenance import Input
 from oplink.toolchains import zig
 
 _CMAKE_FILES = Path(__file__).with_name("cmake_package")

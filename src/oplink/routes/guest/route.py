@@ -12,6 +12,7 @@ from oplink.cache.store import Cache
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input, Kernels
 from oplink.catalog.recipes import Guest
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
@@ -23,7 +24,6 @@ from oplink.routes.adapter.adapting import adapter_key
 from oplink.routes.guest import definitions, dlls
 from oplink.routes.guest.info import GuestInfo, OmittedOps
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import Input, Kernels
 
 DEFINITIONS = "definitions.pb"
 OWN_LIBRARIES, OWN_LICENCES = "lib", "licences"

@@ -12,6 +12,7 @@ from oplink.cache.headers import header_licences, headers_pin, tensorflow_header
 from oplink.cache.store import Cache, unpinned
 from oplink.catalog.hosts import WINDOWS
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input, Omission
 from oplink.catalog.recipes import ADAPTED_MINOR
 from oplink.catalog.source import Source
 from oplink.catalog.targets import Target
@@ -21,7 +22,6 @@ from oplink.linking.libraries import Binary, library_names, unique_names
 from oplink.linking.relink import relink
 from oplink.routes.adapter.accessors import marked_headers
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import Input, Omission
 from oplink.routes.source import trees
 from oplink.toolchains import bazel, zig
 from oplink.toolchains.bazel_workspace import path_flags, skip_unused_defaults

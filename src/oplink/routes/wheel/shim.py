@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input
 from oplink.catalog.targets import Target
 from oplink.errors import ToolError
 from oplink.linking.libraries import Binary
 from oplink.routes.adapter import adapting
 from oplink.routes.adapter.dlls import build_adapter, lacking
 from oplink.routes.job import Job, Staged
-from oplink.routes.provenance import Input
 
 _ADAPTER_FILE = "oplink_tflite_shim.dll"
 

@@ -3,6 +3,7 @@
 from oplink.binary.shared_library import SharedLibrary
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import PYTHON_EXTENSION, Input, Omission
 from oplink.catalog.rules import unix_rules
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
@@ -10,7 +11,6 @@ from oplink.linking.binary_patches import patched
 from oplink.linking.libraries import library_names
 from oplink.linking.unix_linkcheck import missing_symbols, read_file, read_library
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import PYTHON_EXTENSION, Input, Omission
 from oplink.routes.wheel.windows import read_wheel
 
 

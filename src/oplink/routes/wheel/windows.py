@@ -7,6 +7,7 @@ from oplink.binary.pe import Image
 from oplink.cache.archives import read_members
 from oplink.cache.store import Cache
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import PYTHON_EXTENSION, Input, Omission
 from oplink.catalog.rules import Gap, rules
 from oplink.catalog.targets import Target
 from oplink.errors import InputError
@@ -23,7 +24,6 @@ from oplink.linking.relink import Relinked, relink
 from oplink.routes.adapter.adapting import adapter_key
 from oplink.routes.adapter.dlls import compile_adapter
 from oplink.routes.job import Chore, Job, Options, Staged, StagedLibrary
-from oplink.routes.provenance import PYTHON_EXTENSION, Input, Omission
 from oplink.routes.wheel import shim
 
 

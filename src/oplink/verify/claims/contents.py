@@ -10,12 +10,12 @@ from oplink import files
 from oplink.bundles.manifest import Manifest, known_faults
 from oplink.bundles.sbom import lib_hashes
 from oplink.catalog.answers import CORE
+from oplink.catalog.provenance import Omission
 from oplink.catalog.recipes import Broken
 from oplink.catalog.targets import NEVER_BUILT, Target
 from oplink.hosts.cores import Core
 from oplink.linking.libraries import library_name
 from oplink.routes.job import Staged
-from oplink.routes.provenance import Omission
 from oplink.verify.claims import differing, measured_ops
 
 _BUILD = "a build gives"

@@ -9,11 +9,11 @@ from oplink.catalog import records
 from oplink.catalog.answers import Case
 from oplink.catalog.hosts import WINDOWS, Host
 from oplink.catalog.pin import Pin
+from oplink.catalog.provenance import Input
 from oplink.catalog.targets import Target
 from oplink.hosts import provide
 from oplink.hosts.redirect import REDIRECT_FILE
 from oplink.resources import RECIPES
-from oplink.routes.provenance import Input
 from oplink.runcheck.check import CORE
 from oplink.verify.claims import differing, measured_ops, other_ops
 from oplink.verify.claims.coherence import is_subset
