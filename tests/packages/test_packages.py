@@ -60,8 +60,9 @@ def test_a_bundle_that_cannot_take_a_format_gets_the_others(tmp_path):
     made = [bundles.made_up(tmp_path, platform=name) for name in (WINDOWS, "linux-arm64")]
     windows, linux = bundles.packed(made, ["zip", "nupkg"], tmp_path, cache)[0]
     assert [path.suffix for path in windows.packages + linux.packages] == [".zip", ".nupkg", ".zip"]
-    refusals = [text.partition(". ")[0] for text in warnings if " gets no " in text]
-    assert refusals == [f"{linux.manifest.name} gets no nupkg"]
+    # On Windows, pytest's own folder can be deep enough to earn a warning.
+    others = [text for text in warnings if not text.startswith("Paths in the cache ")]
+    assert [text.partition(". ")[0] for text in others] == [f"{linux.manifest.name} gets no nupkg"]
 
 
 def test_a_package_is_written_again_only_if_it_or_its_bundle_changed(tmp_path):
