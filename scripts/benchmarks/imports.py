@@ -23,7 +23,7 @@ from oplink.toolchains.machine import machine_for
 COLUMNS = ("Import", "Linux", "Windows", "Ratio")
 HOST = "python-2.22"
 PROGRAM = Path(__file__).parent / "programs/import_times.py"
-TURNS = 5
+TURNS = 9
 """After one that compiles the bytecode."""
 # The environment of each, with the last TensorFlow that it supports.
 LINUX = {
@@ -31,14 +31,16 @@ LINUX = {
     "tensorflow_addons": "addons-calls",
     "tensorflow_io": "io-calls",
 }
+# What a wheel imports at its first use: a part that most programs want, and then the dearest.
+PARTS = {"tensorflow_addons": ["image", "layers"], "tensorflow_io": ["audio", "experimental"]}
 Times = list[float]
-"""The seconds of TensorFlow, and of the module."""
+"""The seconds of TensorFlow, of the module, and of the module with each further part."""
 
 
-def _share(turns: list[Times]) -> tuple[float, str]:
-    share = statistics.median(own / tensorflow for tensorflow, own in turns)
-    tensorflow, own = map(statistics.median, zip(*turns, strict=True))
-    return share, f"{share:.1%} ({own:.2f} s after {tensorflow:.1f} s)"
+def _share(turns: list[Times], step: int) -> tuple[float, str]:
+    share = statistics.median(times[step] / times[0] for times in turns)
+    tensorflow, own = (statistics.median(times[n] for times in turns) for n in (0, step))
+    return share, f"{share:.2%} ({own:.3f} s after {tensorflow:.1f} s)"
 
 
 def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
@@ -49,9 +51,10 @@ def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
     python, machine = interpreter(lookup.host(HOST), windows, cache, [work / "site"])
 
     def turn(linux: Path, module: str) -> tuple[Times, Times]:
-        subprocess.run([linux, PROGRAM, result, module], capture_output=True, check=True)
+        steps = [module, *PARTS.get(module, ())]
+        subprocess.run([linux, PROGRAM, result, *steps], capture_output=True, check=True)
         theirs = json.loads(result.read_bytes())
-        args = [windows.path(PROGRAM), windows.path(result), module]
+        args = [windows.path(PROGRAM), windows.path(result), *steps]
         if (finished := run_python(python, args, machine, work, 1800)).code != 0:
             raise RunError(f"Importing {module} failed under Wine:\n{finished.tail()}")
         return theirs, json.loads(result.read_bytes())
@@ -60,6 +63,8 @@ def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
         ((environment, version),) = select(name)
         linux = create_environment(environment, [f"{module}=={version}"], work / name)
         _, *turns = (turn(linux, module) for _ in range(1 + TURNS))
-        (theirs, on_linux), (ours, on_windows) = (_share([t[n] for t in turns]) for n in (0, 1))
         files.remove_tree(work / name)
-        yield module, on_linux, on_windows, f"{ours / theirs:.2f}"
+        for step, job in enumerate([module, *(f"and its {p}" for p in PARTS.get(module, ()))], 1):
+            shares = (_share([both[n] for both in turns], step) for n in (0, 1))
+            (theirs, on_linux), (ours, on_windows) = shares
+            yield job, on_linux, on_windows, f"{ours / theirs:.2f}"

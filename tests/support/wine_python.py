@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from oplink.hosts.python_runner import run_python
 from oplink.toolchains import zig
 from oplink.toolchains.machine import Machine
 
@@ -25,6 +26,13 @@ def uv_for_windows(version, command, *args):
     uv = [sys.executable, "-m", "uv", "pip", command, "--quiet", "--python", sys.executable]
     platform = ["--python-platform", "x86_64-pc-windows-msvc", "--python-version", version]
     subprocess.run([*uv, *platform, *args], cwd=Path(__file__).parents[2], check=True)
+
+
+def run_to_success(program, args, machine, folder, timeout):
+    """`run_python`, with each `Path` in `args` as the machine spells it."""
+    words = [machine.path(arg) if isinstance(arg, Path) else arg for arg in args]
+    finished = run_python(program, words, machine, folder, timeout)
+    assert finished.code == 0, finished.tail(30)
 
 
 def let_rust_load(site, machine, cache):

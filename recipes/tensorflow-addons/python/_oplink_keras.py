@@ -1,10 +1,20 @@
-"""Addons' classes are for Keras 2. Keras 3 would misuse some in silence, so they refuse it.
+"""Imports Addons' classes, which are for Keras 2, and makes them refuse Keras 3.
 
-It would average a metric's running results, and leave a layer's weights untrained.
+Keras 3 would misuse some in silence. It would average a metric's running results, and leave a
+layer's weights untrained.
 """
 
 import sys
 
+import tensorflow_addons.activations
+import tensorflow_addons.callbacks
+import tensorflow_addons.layers
+import tensorflow_addons.losses
+import tensorflow_addons.metrics
+import tensorflow_addons.optimizers
+import tensorflow_addons.rnn
+import tensorflow_addons.seq2seq
+import tensorflow_addons.text  # noqa: F401
 import tf_keras
 
 _KINDS = (
@@ -53,10 +63,13 @@ class _ForKeras2:
         return super().set_model(model)
 
 
-def guard_classes():
+def _guard_classes():
     kinds = list(_KINDS)
     for kind in kinds:  # which grows
         if not kind.__module__.startswith("tensorflow_addons."):
             kinds += kind.__subclasses__()
         elif not issubclass(kind, _ForKeras2):
             kind.__bases__ = (_ForKeras2, *kind.__bases__)
+
+
+_guard_classes()

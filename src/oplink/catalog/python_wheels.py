@@ -28,7 +28,9 @@ class WheelChange(Strict, frozen=True):
     """Patterns for the names of upstream's requirements that go, or `Requires-Python`."""
     patches: tuple[Inside, ...] = ()
     replace: dict[str, str] = {}
-    """Text in any Python file -> its replacement, after the patches and in this order."""
+    """Text in a Python file -> its replacement, after the patches and in this order."""
+    within: tuple[str, ...] = ("*",)
+    """Patterns for the paths of the files that `replace` is for."""
     adds: dict[Inside, Inside] = {}
     """A folder of Python files, in the recipe's or in `packages/python` -> its place."""
     lacks: str = ""

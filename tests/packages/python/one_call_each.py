@@ -5,6 +5,7 @@ usage: one_call_each.py RECIPES RESULT.json PACKAGE...
 The inputs are those of each recipe's recorded calls. It also runs in Python 3.8, and frozen.
 """
 
+import importlib
 import json
 import os
 import runpy
@@ -31,12 +32,17 @@ def warp(recorded):
 def decode(recorded):
     import tensorflow_io as tfio
 
+    assert all(getattr(tfio, name) for name in tfio.__all__)  # which are imported late
     flac = tfio.audio.encode_flac(recorded["SAMPLES"], recorded["RATE"])
     return "flac", tfio.audio.decode_flac(flac, dtype=tf.int16).numpy().tolist()
 
 
 CALLS = {"tensorflow-text": tokenize, "tensorflow-addons": warp, "tensorflow-io": decode}
 recipes, result, *packages = sys.argv[1:]
+if "tensorflow-addons" in packages:
+    importlib.import_module("tensorflow_addons")
+    keras = tf.keras if tf.__version__.startswith("2.15.") else importlib.import_module("tf_keras")
+    assert keras.utils.get_registered_object("Addons>GELU")  # with no use of tfa.layers
 found = {
     name: CALLS[name](runpy.run_path(str(Path(recipes, name, "python_calls.py"))))
     for name in packages

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 from support.tools import manifest_of, oplink
-from support.wine_python import uv_for_windows
+from support.wine_python import run_to_success, uv_for_windows
 
 from oplink import files
 from oplink.catalog import lookup
 from oplink.catalog.hosts import WINDOWS
 from oplink.hosts.python_packages import installed, requirements_of
-from oplink.hosts.python_runner import interpreter, run_python
+from oplink.hosts.python_runner import interpreter
 from oplink.packages.python.check import linux_calls
 from oplink.toolchains.machine import Machine
 
@@ -43,9 +43,7 @@ class Project:
     machine: Machine
 
     def run(self, program, *args):
-        words = [self.machine.path(arg) if isinstance(arg, Path) else arg for arg in args]
-        finished = run_python(self.folder / program, words, self.machine, self.folder, 1800)
-        assert finished.code == 0, finished.tail(30)
+        run_to_success(self.folder / program, args, self.machine, self.folder, 1800)
 
     def python(self, *args):
         self.run(".venv/Scripts/python.exe", *args)

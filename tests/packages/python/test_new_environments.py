@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 from support.tools import oplink
-from support.wine_python import uv_for_windows
+from support.wine_python import run_to_success, uv_for_windows
 
 from oplink.catalog import index, lookup
 from oplink.catalog.hosts import Host, minor
 from oplink.hosts.python_packages import in_each_python
-from oplink.hosts.python_runner import python_with, run_python
+from oplink.hosts.python_runner import python_with
 from oplink.packages.python.check import differences, linux_calls
 from oplink.resources import RECIPES
 from oplink.toolchains.machine import Machine
@@ -45,9 +45,7 @@ class Environment:
     machine: Machine
 
     def run(self, program, *args):
-        words = [self.machine.path(arg) if isinstance(arg, Path) else arg for arg in args]
-        finished = run_python(program, words, self.machine, self.folder, 3600)
-        assert finished.code == 0, finished.tail(30)
+        run_to_success(program, args, self.machine, self.folder, 3600)
 
     def result(self, *command, after=()):
         path = self.folder / "found.json"

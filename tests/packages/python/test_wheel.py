@@ -13,13 +13,13 @@ from packaging.utils import parse_wheel_filename
 from support.linux_tensorflow import REFERENCE, linux_python, run_linux
 from support.python_wheels import page_blocks
 from support.tools import manifest_of, oplink, unzip
-from support.wine_python import let_rust_load, uv_for_windows
+from support.wine_python import let_rust_load, run_to_success, uv_for_windows
 from wheel.wheelfile import WheelFile
 
 from oplink import files
 from oplink.catalog import lookup
 from oplink.hosts.python_packages import install, installed, python_of
-from oplink.hosts.python_runner import interpreter, python_with, run_python
+from oplink.hosts.python_runner import interpreter, python_with
 from oplink.packages.python.check import differences, linux_calls
 
 HOST = "python-2.22"
@@ -107,8 +107,7 @@ def test_the_quick_start_and_a_saved_model_give_linux_s_ids(wheel, target, windo
         let_rust_load(work / "site", windows, cache)
         python, machine = python_with([work / "site"], python_of(target.host), windows, cache)
         paths = [SCRIPT, graph, work / "windows.json", work / "model"]
-        finished = run_python(python, list(map(windows.path, paths)), machine, work, 1500)
-        assert finished.code == 0, finished.tail(30)
+        run_to_success(python, paths, machine, work, 1500)
         run_linux(linux, SCRIPT, graph, work / "linux.json", work / "model")
         ours, theirs = (json.loads((work / f"{n}.json").read_bytes()) for n in ("windows", "linux"))
     assert ours == theirs
@@ -121,9 +120,7 @@ def test_every_docstring_s_example_prints_what_it_prints_on_linux(wheel, target,
     with cache.scratch() as work:
         install([wheel], work / "site")
         python, machine = interpreter(target.host, windows, cache, [work / "site"])
-        args = [windows.path(script), windows.path(work / "windows.json")]
-        finished = run_python(python, args, machine, work, 1500)
-        assert finished.code == 0, finished.tail(30)
+        run_to_success(python, [script, work / "windows.json"], machine, work, 1500)
         run_linux(linux_python(*REFERENCE), script, work / "linux.json")
         ours, theirs = (json.loads((work / f"{n}.json").read_bytes()) for n in ("windows", "linux"))
     assert {name: ours[name] for name in theirs if ours[name] != theirs[name]} == {}

@@ -9,6 +9,8 @@ import shutil
 from base64 import urlsafe_b64encode
 from collections.abc import Mapping, Sequence
 from email.message import Message
+from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 from string import Template
 from zipfile import ZipFile
@@ -63,8 +65,10 @@ def _python_files(
             archives.extract(upstream, member, work / member)
         apply_patches(target, patches, work, cache)
         found = {member: (work / member).read_bytes() for member in members}
-    for old, new in (pair for change in changes for pair in change.replace.items()):
-        found = {name: data.replace(old.encode(), new.encode()) for name, data in found.items()}
+    for change, name in product(changes, members):
+        if any(fnmatchcase(name, pattern) for pattern in change.within):
+            for old, new in change.replace.items():
+                found[name] = found[name].replace(old.encode(), new.encode())
     found |= {name: data + _NOTICE for name, data in found.items() if data != upstream.read(name)}
     for name, place in (pair for change in changes for pair in change.adds.items()):
         paths = (p for root in (_HERE, folder_of(target)) for p in (root / name).glob("*.py"))
