@@ -6,7 +6,7 @@ Each import has a process of its own, and pays for all that TensorFlow has not i
 import json
 import statistics
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from record_answers import create_environment, select
@@ -37,7 +37,7 @@ Times = list[float]
 """The seconds of TensorFlow, of the module, and of the module with each further part."""
 
 
-def _share(turns: list[Times], step: int) -> tuple[float, str]:
+def _share(turns: Sequence[Times], step: int) -> tuple[float, str]:
     share = statistics.median(times[step] / times[0] for times in turns)
     tensorflow, own = (statistics.median(times[n] for times in turns) for n in (0, step))
     return share, f"{share:.2%} ({own:.3f} s after {tensorflow:.1f} s)"
@@ -50,11 +50,10 @@ def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
     windows, result = machine_for(WINDOWS, cache), work / "times.json"
     python, machine = interpreter(lookup.host(HOST), windows, cache, [work / "site"])
 
-    def turn(linux: Path, module: str) -> tuple[Times, Times]:
-        steps = [module, *PARTS.get(module, ())]
-        subprocess.run([linux, PROGRAM, result, *steps], capture_output=True, check=True)
+    def turn(linux: Path, module: str, parts: list[str]) -> tuple[Times, Times]:
+        subprocess.run([linux, PROGRAM, result, module, *parts], capture_output=True, check=True)
         theirs = json.loads(result.read_bytes())
-        args = [windows.path(PROGRAM), windows.path(result), *steps]
+        args = [windows.path(PROGRAM), windows.path(result), module, *parts]
         if (finished := run_python(python, args, machine, work, 1800)).code != 0:
             raise RunError(f"Importing {module} failed under Wine:\n{finished.tail()}")
         return theirs, json.loads(result.read_bytes())
@@ -62,9 +61,11 @@ def rows(work: Path, cache: Cache) -> Iterator[tuple[str, ...]]:
     for module, name in LINUX.items():
         ((environment, version),) = select(name)
         linux = create_environment(environment, [f"{module}=={version}"], work / name)
-        _, *turns = (turn(linux, module) for _ in range(1 + TURNS))
+        parts = PARTS.get(module, [])
+        _, *turns = (turn(linux, module, parts) for _ in range(1 + TURNS))
         files.remove_tree(work / name)
-        for step, job in enumerate([module, *(f"and its {p}" for p in PARTS.get(module, ()))], 1):
-            shares = (_share([both[n] for both in turns], step) for n in (0, 1))
-            (theirs, on_linux), (ours, on_windows) = shares
+        linux_turns, windows_turns = zip(*turns, strict=True)
+        for step, job in enumerate([module, *(f"and its {part}" for part in parts)], 1):
+            theirs, on_linux = _share(linux_turns, step)
+            ours, on_windows = _share(windows_turns, step)
             yield job, on_linux, on_windows, f"{ours / theirs:.2f}"
